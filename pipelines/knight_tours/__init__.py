@@ -1,0 +1,1 @@
+"""Count, list, sample, find and draw knight's tours."""
