@@ -1,0 +1,96 @@
+"""One tour, as the library hands it to programs."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from typing import Any, overload
+
+from tour_engine.board import Board
+from tour_engine.errors import BadInput
+
+
+class Tour(Sequence[Any]):
+    """The squares of a tour in the order visited, each a (row, column) from 0 at the top left.
+
+    The first square is not repeated at the end. A tour of a bare graph holds the graph's own nodes, and has
+    no grid or picture. Tours come from `find`, `tours`, `sample` and `verify`; the constructor is not public.
+    """
+
+    __slots__ = ("_board", "_cells", "_closed")
+
+    def __init__(self, board: Board | None, cells: Sequence[Any], *, closed: bool | None = None) -> None:
+        """Nothing is copied or checked, so `cells` must never change. A bare graph must give `closed`."""
+        self._board = board
+        self._cells = cells
+        self._closed = closed
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    @overload
+    def __getitem__(self, index: int) -> Any: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Any, ...]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return tuple(self._cells[index]) if isinstance(index, slice) else self._cells[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._cells)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tour):
+            return NotImplemented
+        return self._board == other._board and tuple(self._cells) == tuple(other._cells)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._cells))
+
+    @property
+    def closed(self) -> bool:
+        """Whether the last square is a move from the first, so that the tour is a cycle."""
+        if self._closed is not None or self._board is None:
+            return bool(self._closed)
+        return len(self) >= 3 and self[0] in self._board.moves_from(self[-1])
+
+    @property
+    def names(self) -> list[str]:
+        """The squares as in chess, with a1 at the bottom left."""
+        from knight_tours.readers.squares import square_name
+
+        if self._board is None:
+            return [str(node) for node in self._cells]
+        return [square_name(cell, self._board.rows) for cell in self._cells]
+
+    @property
+    def grid(self) -> list[list[int | None]]:
+        """Each square's step, from 1, row by row. A hole is None."""
+        board = self._on_board("grid")
+        rows: list[list[int | None]] = [[None] * board.cols for _ in range(board.rows)]
+        for step, (row, col) in enumerate(self._cells, 1):
+            rows[row][col] = step
+        return rows
+
+    def draw(self, path: str | PathLike[str], *, numbers: bool = False) -> None:
+        """Write a picture: SVG, PNG or an animated GIF, by the ending of `path`."""
+        from knight_tours.pictures.route import save_route
+
+        save_route(self._on_board("picture"), self._cells, path, closed=self.closed, numbers=numbers)
+
+    def __str__(self) -> str:
+        from knight_tours.writers import grid_text
+
+        return " ".join(self.names) if self._board is None else grid_text(self.grid)
+
+    def __repr__(self) -> str:
+        where = "a graph" if self._board is None else f"{self._board.rows}x{self._board.cols}"
+        shown = Tour(self._board, self[:6]).names + ["..."] * (len(self) > 6)
+        return f"<{'closed' if self.closed else 'open'} Tour of {where}: {' '.join(shown)}>"
+
+    def _repr_svg_(self) -> str | None:
+        from knight_tours.pictures.route import notebook_svg
+
+        return None if self._board is None else notebook_svg(self._board, self._cells, closed=self.closed)
+
+    def _on_board(self, wanted: str) -> Board:
+        if self._board is None:
+            raise BadInput(f"A tour of a bare graph has no {wanted}.")
+        return self._board
