@@ -1,1 +1,57 @@
-"""Count, list, sample, find and draw knight's tours."""
+"""Count, list, sample, find and draw knight's tours.
+
+The names in `__all__` are the whole public interface. Each is imported on first use, to keep start-up short.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tour_engine.errors import BadInput, Inconsistent, KnightToursError, NoTour, TooLarge, Unfinished
+
+if TYPE_CHECKING:
+    from knight_tours.api_counts import count, load
+    from knight_tours.api_single import find, verify
+    from knight_tours.api_tours import sample, squares, tours
+    from knight_tours.tour import Tour
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BadInput",
+    "Inconsistent",
+    "KnightToursError",
+    "NoTour",
+    "TooLarge",
+    "Tour",
+    "Unfinished",
+    "count",
+    "find",
+    "load",
+    "sample",
+    "squares",
+    "tours",
+    "verify",
+]
+
+_HOMES = {
+    "count": "api_counts",
+    "load": "api_counts",
+    "tours": "api_tours",
+    "sample": "api_tours",
+    "squares": "api_tours",
+    "find": "api_single",
+    "verify": "api_single",
+    "Tour": "tour",
+}
+
+if not TYPE_CHECKING:  # A visible __getattr__ would make type checkers accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

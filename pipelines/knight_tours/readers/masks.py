@@ -1,0 +1,128 @@
+"""Masks: boards drawn as text, `.` for a square and `#` for a hole.
+
+White space, and what spreadsheets put between cells, only ever separates. Where it might stand for a hole,
+or where a first line might be a row as well as a title, the mask is refused rather than guessed at.
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from knight_tours.readers.text import clean_text, quote
+from tour_engine.board import Board
+from tour_engine.errors import BadInput, TooLarge
+
+MAX_MASK_CELLS = 250_000
+"""Rows times columns, holes included."""
+MAX_MASK_BYTES = 16 << 20
+
+_SEPARATORS = ",;|"
+
+
+class _Row(NamedTuple):
+    number: int
+    line: str
+    """With a space for each separator."""
+    cells: str
+
+    @property
+    def places(self) -> list[int]:
+        return [match.start() for match in re.finditer(r"\S", self.line)]
+
+
+def parse_mask(text: str, *, name: str = "the mask", free: str | None = None) -> Board:
+    """The knight's board that `text` draws. With `free`, its characters are the squares and all others holes."""
+    squares = _square_marks(free)
+    rows = _rows(text, squares)
+    if len(rows) > 1 and _is_title(rows, squares, free is None, name):
+        del rows[0]
+    width = max((len(row.cells) for row in rows), default=0)
+    if free is None:
+        for row in rows:
+            if foreign := row.cells.strip(".#"):
+                raise _foreign(name, row, foreign[0])
+    if len(rows) * width > MAX_MASK_CELLS:
+        raise TooLarge(f"{name} is {len(rows)}x{width}; the limit for a mask is {MAX_MASK_CELLS:,} cells")
+    holes = frozenset(
+        (r, c)
+        for r, row in enumerate(rows)
+        for c in range(width)
+        if c >= len(row.cells) or row.cells[c] not in squares
+    )
+    if len(holes) == len(rows) * width:
+        raise BadInput(
+            f"{name} has no squares: a square is written {' or '.join(map(quote, sorted(squares)))}"
+        )
+    _check_spacing(rows, name)
+    return Board(len(rows), width, holes)
+
+
+def mask_text(board: Board, separator: str = "\n") -> str:
+    return separator.join(
+        "".join("#" if (row, col) in board.holes else "." for col in range(board.cols))
+        for row in range(board.rows)
+    )
+
+
+def _square_marks(free: str | None) -> set[str]:
+    if free is None:
+        return {"."}
+    marks = set("".join(unicodedata.normalize("NFKC", free).split()))
+    if not marks:
+        raise BadInput("--free needs the characters that mark a square, and a space cannot be one")
+    return marks
+
+
+def _rows(text: str, squares: set[str]) -> list[_Row]:
+    # NFKC turns the ellipsis that word processors make of three dots back into them.
+    text = unicodedata.normalize("NFKC", clean_text(text))
+    for mark, stand_in in [*((mark, " ") for mark in _SEPARATORS), ('"', ""), ("\ufe0f", "")]:
+        if mark not in squares:
+            text = text.replace(mark, stand_in)
+    lines = enumerate(text.split("\n"), 1)
+    return [_Row(number, line, "".join(line.split())) for number, line in lines if line.strip()]
+
+
+def _is_title(rows: list[_Row], squares: set[str], standard: bool, name: str) -> bool:
+    first, rest = rows[0], rows[1:]
+    alphabet = {".", "#"} if standard else squares.union(*(row.cells for row in rest))
+    foreign = [mark for mark in first.cells if mark not in alphabet]
+    if not any(mark.isalpha() for mark in foreign):
+        return False
+    known = len(first.cells) - len(foreign)
+    fits = len(first.cells) == max(len(row.cells) for row in rest)
+    one_mark = len(set(foreign)) == 1
+    if not ((one_mark and (fits or known)) or (fits and known >= len(foreign))):
+        return True
+    if standard:
+        raise _foreign(name, first, foreign[0])
+    if one_mark and alphabet == squares:
+        return False  # The board's only holes are in its first row.
+    raise BadInput(
+        f"line {first.number} of {name} could be a title or a row, as no other line has {quote(foreign[0])}: "
+        "delete it, or write its holes as in the other rows"
+    )
+
+
+def _foreign(name: str, row: _Row, mark: str) -> BadInput:
+    return BadInput(
+        f"line {row.number} of {name} has {quote(mark)}, but a mask is made of '.' (a square) and '#' (a hole). "
+        "For another alphabet, name the characters that mark a square with --free, as in --free X or --free 1"
+    )
+
+
+def _check_spacing(rows: list[_Row], name: str) -> None:
+    """Refuse a drawing whose blanks may be holes: its cells do not line up under those of the widest row."""
+    widest = max(rows, key=lambda row: len(row.cells))
+    grid = widest.places
+    solid = all(len(row.line.split()) == 1 for row in rows)
+    spaced = all(len(row.line.split()) == len(row.cells) for row in rows)
+    for row in rows:
+        places = row.places
+        aligned = places == grid[: len(places)]
+        complete = spaced and len(places) == len(grid) and places[0] == grid[0]
+        if not (solid or spaced or len(row.line.split()) == 1) or not (aligned or complete):
+            raise BadInput(
+                f"the blanks in line {row.number} of {name} could be holes or mere spacing: "
+                "write a character for every hole, and indent and space all rows alike"
+            )

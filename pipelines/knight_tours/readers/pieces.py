@@ -1,0 +1,50 @@
+"""Pieces: a name, a leaper such as `1,4`, or a compound of either, such as `1,2+0,1`."""
+
+import re
+import unicodedata
+
+from knight_tours.readers.text import quote, suggest
+from tour_engine.errors import BadInput
+
+Leaps = tuple[tuple[int, int], ...]
+
+PIECES: dict[str, Leaps] = {
+    "knight": ((1, 2),),
+    "camel": ((1, 3),),
+    "zebra": ((2, 3),),
+    "giraffe": ((1, 4),),
+    "wazir": ((0, 1),),
+    "king": ((0, 1), (1, 1)),
+}
+MAX_LEAPS = 32
+
+_NAMES = {leaps: name for name, leaps in PIECES.items()}
+_LEAP = re.compile(r"\(?\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*\)?")
+
+
+def parse_piece(text: str) -> Leaps:
+    """The piece's leaps, sorted, each with its shorter side first, so that equal pieces compare equal."""
+    leaps: set[tuple[int, int]] = set()
+    for part in map(str.strip, unicodedata.normalize("NFKC", text).lower().split("+")):
+        if part in PIECES:
+            leaps.update(PIECES[part])
+        elif match := _LEAP.fullmatch(part):
+            short, long = sorted(map(int, match.groups()))
+            leaps.add((short, long))
+        elif part.isalpha():
+            raise BadInput(f"unknown piece {quote(part)}: {suggest(part, PIECES)}")
+        else:
+            raise BadInput(
+                f"{quote(text)} is not a piece: write a name such as camel, a leaper such as 1,4, "
+                "or a compound such as 1,2+0,1"
+            )
+    if (0, 0) in leaps:
+        raise BadInput(f"the leap 0,0 in piece {quote(text)} is no move: it stays on its square")
+    if len(leaps) > MAX_LEAPS:
+        raise BadInput(f"the piece has {len(leaps)} leaps; the limit is {MAX_LEAPS}")
+    return tuple(sorted(leaps))
+
+
+def piece_name(leaps: Leaps) -> str:
+    """One spelling for each piece, which `parse_piece` reads back."""
+    return _NAMES.get(leaps) or "+".join(f"{short},{long}" for short, long in leaps)

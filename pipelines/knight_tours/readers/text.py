@@ -1,0 +1,86 @@
+"""The one place where a user's file becomes text, and the wording shared by the readers' errors."""
+
+import codecs
+import difflib
+import os
+import sys
+from collections.abc import Iterable
+
+from tour_engine.errors import BadInput
+
+MAX_BYTES = 256 << 20
+
+_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: str | os.PathLike[str], *, limit: int = MAX_BYTES) -> str:
+    """The text of a file, or of standard input for `-`, with LF line ends and no byte-order mark."""
+    piped = os.fspath(path) == "-"
+    name = "standard input" if piped else os.fspath(path)
+    try:
+        if piped:
+            data = _read_standard_input(limit + 1)
+        else:
+            with open(path, "rb") as file:
+                data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+    if len(data) > limit:
+        raise BadInput(f"{name} is too long: the limit for such a file is {limit >> 20} MiB")
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise BadInput(f"{name} is not a text file: save it as plain text, in UTF-8")
+    return clean_text(text)
+
+
+def clean_text(text: str) -> str:
+    """Text with LF line ends, and without byte-order marks, zero-width spaces or DOS's end-of-file mark."""
+    text = text.replace("\ufeff", "").replace("\u200b", "").rstrip("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def quote(value: object) -> str:
+    """A user's value as a message shows it: in quotes, on one line, and short."""
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print very long integers.
+        return "a very long number"
+    return text if len(text) <= 80 else f"{text[:60]}...{text[-15:]}"
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, or else all of them."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(str(word)[:100].lower(), choices, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"the choices are {', '.join(choices)}"
+
+
+def _read_standard_input(size: int) -> bytes:
+    if sys.stdin is None:
+        raise OSError("it is closed")
+    if hasattr(sys.stdin, "buffer"):
+        return sys.stdin.buffer.read(size)
+    return sys.stdin.read(size).encode()
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    if b"\0" in data:
+        # UTF-16 without its mark: in mostly ASCII text, every other byte is zero.
+        even, odd = data[0::2].count(0), data[1::2].count(0)
+        if max(even, odd) > len(data) // 4:
+            return data.decode("utf-16-be" if even > odd else "utf-16-le")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
