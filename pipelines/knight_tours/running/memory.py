@@ -1,0 +1,92 @@
+"""How much memory a run may use, and how it is shared among workers."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from tour_engine.errors import TooLarge
+
+MIB = 1 << 20
+_LEAST_SHARE = 32 * MIB
+WORKER_PROCESS = 320 * MIB
+"""An interpreter with numba loaded and a kernel compiled."""
+_LARGEST_INTERPRETER = 512 * MIB
+"""Anything past this is the data of a program that calls the library, and no part of the run."""
+_BOOKKEEPING = 40 * MIB
+"""What the parent still grows by: results, Parquet buffers and the threads' stacks."""
+
+
+class Shares(NamedTuple):
+    workers: int
+    each: int
+
+
+def interpreter_bytes() -> int:
+    """What this process holds before any shard runs."""
+    import psutil
+
+    return min(int(psutil.Process().memory_info().rss), _LARGEST_INTERPRETER)
+
+
+def default_budget() -> int:
+    """This process's own memory and most of what is free, within the limits of its container."""
+    import psutil
+
+    free = min([int(psutil.virtual_memory().available), *container_headroom()])
+    return interpreter_bytes() + free * 7 // 8
+
+
+def container_headroom(
+    membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
+) -> list[int]:
+    """The bytes left under each limit of this process's control group and of the groups above it."""
+    try:
+        groups = [line.split(":", 2) for line in membership.read_text().splitlines()]
+    except OSError:
+        return []
+    found = []
+    for _, controllers, name in groups:
+        if not controllers:
+            top, limits, usage, cache = root, ["memory.max", "memory.high"], "memory.current", "inactive_file"
+        elif "memory" in controllers.split(","):
+            top, limits = root / "memory", ["memory.limit_in_bytes"]
+            usage, cache = "memory.usage_in_bytes", "total_inactive_file"
+        else:
+            continue
+        relative = Path(name.lstrip("/"))
+        for folder in (top / part for part in (relative, *relative.parents)):
+            for limit in limits:
+                try:
+                    room = int((folder / limit).read_text()) - int((folder / usage).read_text())
+                    found.append(max(0, room + _statistic(folder, cache)))
+                except (OSError, ValueError):
+                    continue  # No such group in this namespace, or the limit is "max".
+    return found
+
+
+def _statistic(folder: Path, name: str) -> int:
+    try:
+        words = (folder / "memory.stat").read_text().split()
+        return int(words[words.index(name) + 1])
+    except (OSError, ValueError):
+        return 0
+
+
+def share_out(budget: int, own: int, shared: int, wanted: int, *, threads: bool) -> Shares:
+    """As many of the wanted workers as fit in the budget, and the bytes that each may give to a shard."""
+    once = own + _BOOKKEEPING + shared
+    for workers in range(wanted, 0, -1):
+        per_worker = 0 if threads or workers == 1 else WORKER_PROCESS + shared
+        each = (budget - once) // workers - per_worker
+        if each >= _LEAST_SHARE:
+            return Shares(workers, each)
+    raise TooLarge(
+        f"{in_bytes(budget)} of memory is too little: this needs at least "
+        f"{in_bytes(once + _LEAST_SHARE)} to start; raise --memory"
+    )
+
+
+def in_bytes(size: float) -> str:
+    for unit, scale in (("TiB", 1 << 40), ("GiB", 1 << 30)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size / MIB:.0f} MiB"

@@ -1,0 +1,114 @@
+"""Progress on standard error: a bar with time left on a terminal, and occasional plain lines elsewhere."""
+
+import sys
+import time
+from types import TracebackType
+from typing import Any, Self
+
+_FIRST_LINE_SECONDS = 10.0
+_LONGEST_SILENCE_SECONDS = 300.0
+_QUICK_SECONDS = 0.3
+"""Work expected to take less than this gets no bar unless it overruns."""
+
+
+class Meter:
+    """Progress through `total` units of cost, which are rough processor seconds.
+
+    `done` units were finished by earlier runs, in `cpu_seconds`. The time left is the cost left, at the
+    processor seconds per unit of all finished shards, shared among the workers.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        total: float,
+        *,
+        show: bool = True,
+        workers: int = 1,
+        done: float = 0.0,
+        cpu_seconds: float = 0.0,
+    ) -> None:
+        self.title, self.total, self.done = title, total, done
+        self._show, self._workers, self._cpu_seconds = show, workers, cpu_seconds
+        self._began = self._last = time.monotonic()
+        self._cpu_before = cpu_seconds
+        self._next_line = _FIRST_LINE_SECONDS
+        self._bar: Any = None
+
+    def __enter__(self) -> Self:
+        self._draw()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+    def advance(self, cost: float, cpu_seconds: float, workers: int | None = None) -> None:
+        self.done += cost
+        self._cpu_seconds += cpu_seconds
+        self._workers = workers or self._workers
+        self._last = time.monotonic()
+        self._draw()
+
+    def seconds_left(self) -> float:
+        prior = min(0.002 * self.total, 10.0)  # The plan's own guess counts for a little at the start.
+        rate = (self._cpu_seconds + prior) / (self.done + prior) if self.done + prior else 1.0
+        speed = float(self._workers)
+        elapsed, used = self._last - self._began, self._cpu_seconds - self._cpu_before
+        if elapsed > 0 and used > 0:
+            # A busy machine gives less than a core to each worker. Shards in progress bias this at first.
+            trust = min(1.0, elapsed / 60) * min(1.0, 20 * self.done / (self.total or 1))
+            speed += trust * (min(speed, used / elapsed) - speed)
+        left = max(0.0, self.total - self.done) * rate / max(speed, 0.1)
+        return max(0.0, left - (time.monotonic() - self._last))
+
+    def _draw(self) -> None:
+        if not self._show:
+            return
+        elapsed = time.monotonic() - self._began
+        if self._bar is not None:
+            self._bar.update(self._bar.task_ids[0], completed=self.done, total=self.total or 1)
+        elif sys.stderr.isatty():
+            if elapsed + self.seconds_left() > _QUICK_SECONDS:
+                self._bar = self._start_bar()
+        elif elapsed >= self._next_line and self.done < self.total:
+            self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
+            print(f"{self.title}: {self.done / self.total:.1%} done, {self}", file=sys.stderr, flush=True)
+
+    def __str__(self) -> str:
+        return f"about {in_time(max(1.0, self.seconds_left()))} left"
+
+    def _start_bar(self) -> Any:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+        bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[meter]}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        bar.add_task(self.title, total=self.total or 1, completed=int(self.done), meter=self)
+        bar.start()
+        return bar
+
+
+def in_time(seconds: float) -> str:
+    for unit, length, least in (
+        ("years", 31_557_600, 2),
+        ("days", 86_400, 2),
+        ("h", 3600, 2),
+        ("min", 60, 2),
+    ):
+        if seconds >= least * length:
+            return f"{_three_digits(seconds / length)} {unit}"
+    return f"{seconds:.2f} s" if seconds < 1 else f"{_three_digits(seconds)} s"
+
+
+def _three_digits(value: float) -> str:
+    return f"{value:.1f}" if value < 10 else f"{value:.0f}" if value < 1e6 else f"{value:.1e}"

@@ -1,0 +1,1 @@
+"""The results folder: counts and finished shards, as Parquet files."""
