@@ -1,0 +1,126 @@
+"""Cutting the search into shards of similar size, by estimates from samples of its tree.
+
+The samples are seeded by the shards' names, so the cut depends on the problem alone.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from tour_engine.engine import Limits, Shard, Tally
+from tour_engine.errors import BadInput, TooLarge
+from tour_engine.prefix.roots import directions
+from tour_engine.prefix.search import Estimate, Search, Tree
+from tour_engine.problem import Problem
+
+MAX_DAYS = 100
+"""A search that would take more processor time than this is refused."""
+
+_NARROWEST, _WIDEST = 32, 1024  # nodes a level in the sample of one shard
+_SURVEY_SECONDS = 0.5
+_SHARDS = 64  # no shard should be more than this part of the whole,
+_SHORTEST, _LONGEST, _MOST_SHARDS = 0.05, 20.0, 4096  # within these bounds on its seconds and their number
+_SLICE_SECONDS = 0.02
+_SHARD_SECONDS = 1e-4
+
+
+def survey(tree: Tree, least_seconds: float = 0.01) -> list[Estimate]:
+    """An estimate for each root. Wider samples are better, and get about a hundredth of the search's time."""
+    estimates, effort = _survey(tree, _NARROWEST)
+    seconds = sum(estimate.nodes for estimate in estimates) * tree.node_seconds
+    wanted = min(max(seconds / 100, least_seconds), _SURVEY_SECONDS)
+    if 0 < 2 * effort < wanted:
+        estimates, _ = _survey(tree, min(int(_NARROWEST * wanted / effort), _WIDEST))
+    return estimates
+
+
+def _survey(tree: Tree, width: int) -> tuple[list[Estimate], float]:
+    """Sample roots in a scattered order until the effort is spent; the others get the mean."""
+    roots = range(len(tree.roots))
+    effort, found = 0.0, {}
+    for root in sorted(roots, key=lambda root: root * 2654435761 % (1 << 32)):
+        found[root] = tree.estimate((root,), width)
+        effort += 2e-5 + found[root].visited * (1.5e-7 + 1e-9 * len(tree.degrees))
+        if effort > _SURVEY_SECONDS:
+            break
+    nodes = sum(estimate.nodes / len(found) for estimate in found.values())
+    paths = sum(estimate.paths / len(found) for estimate in found.values())
+    return [found.get(root, Estimate(nodes, paths, 0)) for root in roots], effort
+
+
+class PrefixPlan:
+    engine = "prefix"
+    revision = 1
+    divisor = 1
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        nodes = [estimate.nodes for estimate in survey(tree)]
+        seconds = sum(nodes) * tree.node_seconds
+        if seconds > MAX_DAYS * 86400:
+            days = f"about {seconds / 86400:.1e}" if seconds < 1e100 else "over 1e+95"
+            raise TooLarge(
+                f"the prefix engine visits every tour, which would take {days} processor-days here; "
+                f"its limit is {MAX_DAYS}"
+            )
+        largest = max(min(seconds / _SHARDS, _LONGEST), seconds / _MOST_SHARDS, _SHORTEST)
+        self._width = max(_NARROWEST, min(int(8 * seconds), 8192 // max(len(tree.degrees), 64)))
+        self._costs: dict[Shard, float] = {}
+        for root, size in enumerate(nodes):
+            if size:
+                self._cut((root,), size * tree.node_seconds, largest)
+
+    def _cut(self, shard: Shard, seconds: float, largest: float) -> None:
+        waiting = [(shard, seconds)]
+        while waiting:
+            shard, seconds = waiting.pop()
+            if seconds > largest and (children := self.split(shard)):
+                waiting += [(child, self.cost(child)) for child in reversed(children)]
+            else:
+                self._costs[shard] = seconds + _SHARD_SECONDS
+
+    @property
+    def shared_bytes(self) -> int:
+        return self._tree.adjacent.nbytes + 300 * (len(self._tree.roots) + len(self._costs))
+
+    def describe(self) -> dict[str, Any]:
+        roots = [root[:3] for root in self._tree.roots]
+        layout = hashlib.sha256(repr((roots, self.shards())).encode()).hexdigest()[:16]
+        return {"symmetry": self._tree.symmetry, "layout": layout}
+
+    def shards(self) -> Sequence[Shard]:
+        return list(self._costs)
+
+    def split(self, shard: Shard) -> Sequence[Shard]:
+        return list(self._tree.children(shard))
+
+    def cost(self, shard: Shard) -> float:
+        if shard in self._costs:
+            return self._costs[shard]
+        return self._tree.estimate(shard, self._width).nodes * self._tree.node_seconds + _SHARD_SECONDS
+
+    def warm_up(self) -> None:
+        self._tree.warm_up(paths=self._tree.problem.distinct)
+
+    def count(self, shard: Shard, limits: Limits) -> Tally:
+        tree = self._tree
+        search, paths = Search(tree, shard), 0
+        while not search.finished:
+            limits.poll()
+            paths += search.count(int(_SLICE_SECONDS / tree.node_seconds))
+        peak_bytes = 5 * search.size**2 + (1 << 19 if tree.problem.distinct else 1 << 14)
+        return Tally(paths * tree.weight(shard) * directions(tree.problem), search.nodes, peak_bytes)
+
+
+def make_plan(problem: Problem, *, symmetry: bool = True) -> PrefixPlan:
+    """Raises `TooLarge` if the search is hopeless."""
+    return PrefixPlan(Tree(problem, symmetry=symmetry))
+
+
+def load_plan(problem: Problem, data: dict[str, Any]) -> PrefixPlan:
+    """The plan that `describe` gave `data` for."""
+    if isinstance(data, dict) and isinstance(data.get("symmetry"), bool):
+        plan = make_plan(problem, symmetry=data["symmetry"])
+        if plan.describe() == data:
+            return plan
+    raise BadInput("this is not a prefix plan for this question and this version")
