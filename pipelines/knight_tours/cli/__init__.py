@@ -1,4 +1,4 @@
-"""The `knight-tours` command: finds the subcommand, loads its module alone, and turns errors into statuses."""
+"""The `knight-tours` command: loads the subcommand's module alone, and turns errors into exit statuses."""
 
 import inspect
 import os

@@ -25,7 +25,7 @@ Directed = Annotated[
     bool | None,
     Option(
         "--directed/--undirected",
-        help="Whether a tour and its reverse are two. By default closed tours are undirected, others directed.",
+        help="Whether a tour and its reverse are two. By default they are, except for closed tours.",
         show_default=False,
     ),
 ]

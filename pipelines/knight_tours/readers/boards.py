@@ -50,7 +50,8 @@ def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> l
         name, origin, text = "mask", "standard input", read_text(path, limit=MAX_MASK_BYTES)
     elif isinstance(source, str) and not os.path.lexists(path):
         raise BadInput(
-            f"{quote(path)} is neither a board size (such as 8, 6x8, 5..7 or 3x4..30) nor an existing mask file"
+            f"{quote(path)} is neither a board size (such as 8, 6x8, 5..7 or 3x4..30) "
+            "nor an existing mask file"
         )
     else:
         name, origin, text = _mask_name(path), path, read_text(path, limit=MAX_MASK_BYTES)

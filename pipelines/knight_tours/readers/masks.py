@@ -31,7 +31,7 @@ class _Row(NamedTuple):
 
 
 def parse_mask(text: str, *, name: str = "the mask", free: str | None = None) -> Board:
-    """The knight's board that `text` draws. With `free`, its characters are the squares and all others holes."""
+    """The board that `text` draws. With `free`, its characters are the squares and all others holes."""
     squares = _square_marks(free)
     rows = _rows(text, squares)
     if len(rows) > 1 and _is_title(rows, squares, free is None, name):
@@ -106,7 +106,7 @@ def _is_title(rows: list[_Row], squares: set[str], standard: bool, name: str) ->
 
 def _foreign(name: str, row: _Row, mark: str) -> BadInput:
     return BadInput(
-        f"line {row.number} of {name} has {quote(mark)}, but a mask is made of '.' (a square) and '#' (a hole). "
+        f"line {row.number} of {name} has {quote(mark)}, but a mask has only '.' (square) and '#' (hole). "
         "For another alphabet, name the characters that mark a square with --free, as in --free X or --free 1"
     )
 

@@ -1,0 +1,81 @@
+"""OEIS b-files: one `n value` a line. They are written strictly and read leniently."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+
+from knight_tours.published import Published, Values
+from knight_tours.question import Question
+from knight_tours.readers.text import quote, read_text
+from knight_tours.sequences import Sequence, find_sequence
+from tour_engine.errors import BadInput
+
+MAX_DIGITS = 100_000
+
+_NAME = re.compile(r"(?<![a-z])[ab]([0-9]{6})(?![0-9])")
+_TERM = re.compile(r"([0-9]{1,9})(?:\s*[,;:]\s*|\s+)([0-9]+)[\s,;]*")
+
+
+@dataclass(frozen=True)
+class BFile:
+    name: str
+    sequence: Sequence
+    terms: Mapping[int, int]
+
+    @cached_property
+    def values(self) -> Values:
+        """The terms that are counts, which leaves out a convention for 1x1."""
+        return Values(
+            (self.sequence.question(n), Published(f"{self.sequence.name}({n}) in {self.name}", tours))
+            for n, tours in self.terms.items()
+            if self.sequence.convention(n) is None
+        )
+
+    def lookup(self, question: Question) -> list[Published]:
+        """As `published.lookup`, among this file's terms."""
+        return self.values.lookup(question)
+
+
+def read_bfile(path: str | os.PathLike[str]) -> BFile:
+    """The file's name says which sequence it holds: `b175881.txt`, `b175881 (1).txt`, `A175881.txt`."""
+    name = Path(path).name
+    text = read_text(path)
+    match = _NAME.search(name.lower())
+    if match is None:
+        raise BadInput(
+            f"a b-file is known by its name, such as b175881.txt, and {quote(name)} is no such name"
+        )
+    sequence = find_sequence(match[1])
+    return BFile(name, sequence, parse_terms(text, sequence, os.fspath(path)))
+
+
+def parse_terms(text: str, sequence: Sequence, name: str) -> dict[int, int]:
+    """The terms by index. Gaps are allowed, and so is a title or a header above the first term."""
+    terms: dict[int, int] = {}
+    for number, whole in enumerate(text.split("\n"), 1):
+        line = whole.partition("#")[0].replace('"', "").strip()
+        if not line.strip(",; \t") or (not terms and line[0].isalpha()):
+            continue
+        where = f"line {number} of {name}"
+        match = _TERM.fullmatch(line)
+        if match is None:
+            raise BadInput(f"{where} is not an index and a count written in plain digits: {quote(line)}")
+        if len(match[2]) > MAX_DIGITS:
+            raise BadInput(f"{where} has {len(match[2]):,} digits; the limit is {MAX_DIGITS:,}")
+        n, tours = int(match[1]), int(Decimal(match[2]))  # int() alone refuses more than 4,300 digits
+        if n < sequence.offset:
+            raise BadInput(f"{where} has the index {n}, but {sequence.name} starts at {sequence.offset}")
+        if terms.setdefault(n, tours) != tours:
+            raise BadInput(f"{where} gives term {n} a second, different value")
+    if not terms:
+        raise BadInput(f"{name} holds no terms: a b-file has an index and a count on each line")
+    return terms
+
+
+def format_terms(sequence: Sequence, terms: Iterable[int]) -> str:
+    """The b-file of these terms, the first of which is at the sequence's offset."""
+    return "".join(f"{n} {Decimal(tours)}\n" for n, tours in enumerate(terms, sequence.offset))
