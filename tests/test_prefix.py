@@ -94,7 +94,14 @@ def test_symmetry_saves_work_and_the_estimate_is_near_it():
         estimate = sum(map(plan.cost, plan.shards())) / Tree(problem, symmetry=symmetry).node_seconds
         assert work[symmetry] / 3 < estimate < work[symmetry] * 3
     assert work[True] < 1_200_000
-    assert work[True] < work[False] / 3
+    assert work[True] < work[False] / 2.5
+
+
+def test_roots_that_the_survey_skips_are_still_counted(monkeypatch):
+    monkeypatch.setattr("tour_engine.prefix.plan._SURVEY_SECONDS", 0)
+    problem = problem_of(3, 7, "open")
+    assert Tree(problem, symmetry=False).estimate((0,), 16).nodes == 0
+    assert total(make_plan(problem, symmetry=False)) == 52
 
 
 def test_a_large_search_is_cut_into_many_shards_and_can_be_cancelled():

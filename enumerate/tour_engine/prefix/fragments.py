@@ -200,36 +200,41 @@ def record(trail: Squares, row: Squares) -> None:
 
 
 @kernel
-def sample_tree(maze: Maze, beams: Squares, seed: int) -> tuple[float, float, int]:
-    """Estimate the nodes and tours below the open state `beams[0, 0]`; also return the nodes visited.
+def sample_tree(
+    maze: Maze, state: Squares, samples: Squares, weights: NDArray[np.float64], seed: int
+) -> tuple[float, float, int]:
+    """Estimate the nodes and tours below an open state, without bias; also return the nodes visited.
 
-    Each level of the tree is represented by a random sample of its nodes, as many as `beams` has room for
-    less one, and a weight. That has no bias, and unlike single random descents it survives long boards.
+    Nodes with the same number of moves made have similar subtrees, so a few slots, `samples[moves]`, stand
+    for them all. A slot takes the weight of every node sent to it, and keeps one, chosen by weight.
+    `weights` starts as zeros.
     """
-    width = beams.shape[1] - 1
-    kept, side, visited = wide(1), wide(0), 0
-    weight, nodes, tours = 1.0, 0.0, 0.0
-    while kept:
-        alive = 0
-        for parent in range(kept):
-            source = beams[side, parent]
-            u = _choose(maze, source)
-            for i in range(maze.degrees[u]):
-                v = wide(maze.neighbours[u, i])
-                if not _is_option(maze, source, u, v):
-                    continue
-                state = beams[1 - side, min(alive, width)]
-                _copy(source, state)
-                outcome = _settle(maze, state, _join(maze, state, u, v, wide(0)))
-                visited += 1
-                nodes += weight
-                if outcome == TOUR:
-                    tours += weight
-                elif outcome == OPEN:
-                    alive += 1
-                    seed = seed * 48271 % 2147483647  # Lehmer's generator: the same on every machine
-                    if alive > width and seed % alive < width:
-                        _copy(state, beams[1 - side, seed % alive])
-        kept, side = min(alive, width), 1 - side
-        weight *= max(alive / width, 1.0)
+    width = weights.shape[1]
+    _copy(state, samples[state[-1], 0])
+    weights[state[-1], 0] = 1.0
+    arrivals = np.zeros(len(weights), np.int64)
+    nodes, tours, visited = 0.0, 0.0, 0
+    for place in range(state[-1] * width, weights.size):
+        source, weight = samples[place // width, place % width], weights[place // width, place % width]
+        if weight == 0:
+            continue
+        u = _choose(maze, source)
+        for i in range(maze.degrees[u]):
+            v = wide(maze.neighbours[u, i])
+            if not _is_option(maze, source, u, v):
+                continue
+            _copy(source, state)
+            outcome = _settle(maze, state, _join(maze, state, u, v, wide(0)))
+            visited += 1
+            nodes += weight
+            if outcome == TOUR:
+                tours += weight
+            elif outcome == OPEN:
+                moves = state[-1]
+                slot = arrivals[moves] % width
+                arrivals[moves] += 1
+                weights[moves, slot] = min(weights[moves, slot] + weight, 1e250)
+                seed = seed * 48271 % 2147483647  # Lehmer's generator: the same on every machine
+                if seed * weights[moves, slot] < 2147483647 * weight:
+                    _copy(state, samples[moves, slot])
     return nodes, tours, visited

@@ -16,10 +16,10 @@ from tour_engine.problem import Problem
 MAX_DAYS = 100
 """A search that would take more processor time than this is refused."""
 
-_NARROWEST, _WIDEST = 32, 1024  # nodes a level in the sample of one shard
+_NARROWEST, _WIDEST = 16, 1024  # see Tree.estimate
 _SURVEY_SECONDS = 0.5
-_SHARDS = 64  # no shard should be more than this part of the whole,
-_SHORTEST, _LONGEST, _MOST_SHARDS = 0.05, 20.0, 4096  # within these bounds on its seconds and their number
+_SHARDS = 128  # no shard should be more than this part of the whole,
+_SHORTEST, _LONGEST, _MOST_SHARDS = 0.02, 20.0, 1024  # within these bounds on its seconds and their number
 _SLICE_SECONDS = 0.02
 _SHARD_SECONDS = 1e-4
 
@@ -55,8 +55,8 @@ class PrefixPlan:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        nodes = [estimate.nodes for estimate in survey(tree)]
-        seconds = sum(nodes) * tree.node_seconds
+        estimates = survey(tree)
+        seconds = sum(estimate.nodes for estimate in estimates) * tree.node_seconds
         if seconds > MAX_DAYS * 86400:
             days = f"about {seconds / 86400:.1e}" if seconds < 1e100 else "over 1e+95"
             raise TooLarge(
@@ -64,11 +64,10 @@ class PrefixPlan:
                 f"its limit is {MAX_DAYS}"
             )
         largest = max(min(seconds / _SHARDS, _LONGEST), seconds / _MOST_SHARDS, _SHORTEST)
-        self._width = max(_NARROWEST, min(int(8 * seconds), 8192 // max(len(tree.degrees), 64)))
         self._costs: dict[Shard, float] = {}
-        for root, size in enumerate(nodes):
-            if size:
-                self._cut((root,), size * tree.node_seconds, largest)
+        for root, estimate in enumerate(estimates):
+            if estimate.nodes or not estimate.visited:  # Only a root seen to die at once is left out.
+                self._cut((root,), estimate.nodes * tree.node_seconds, largest)
 
     def _cut(self, shard: Shard, seconds: float, largest: float) -> None:
         waiting = [(shard, seconds)]
@@ -97,7 +96,7 @@ class PrefixPlan:
     def cost(self, shard: Shard) -> float:
         if shard in self._costs:
             return self._costs[shard]
-        return self._tree.estimate(shard, self._width).nodes * self._tree.node_seconds + _SHARD_SECONDS
+        return self._tree.estimate(shard, _NARROWEST).nodes * self._tree.node_seconds + _SHARD_SECONDS
 
     def warm_up(self) -> None:
         self._tree.warm_up(paths=self._tree.problem.distinct)

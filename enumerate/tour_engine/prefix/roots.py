@@ -17,6 +17,7 @@ from tour_engine.problem import Problem
 
 Group = tuple[Permutation, ...]
 _ROUNDS = 3
+_FEW_PAIRS = 500
 _LARGEST_ORBIT = 8
 
 
@@ -48,12 +49,14 @@ def make_roots(problem: Problem, group: Group) -> Iterator[Root]:
             for root in _refine(graph, Root((), (), 1, group), _ROUNDS):
                 yield from _anchor(graph, root)
     else:
-        for last, first in _ends(problem):
+        pairs = list(_ends(problem))
+        rounds = int(len(pairs) <= _FEW_PAIRS)  # Among many pairs of ends, the symmetric ones hardly count.
+        for last, first in pairs:
             images = [_image(image, (last, first)) for image in group]
             own = _image(group[0], (last, first))
             if own == min(images):
                 keeping = tuple(image for image, pair in zip(group, images, strict=True) if pair == own)
-                yield from _refine(graph, Root(((last, first),), (), len(set(images)), keeping), 1)
+                yield from _refine(graph, Root(((last, first),), (), len(set(images)), keeping), rounds)
 
 
 def _image(image: Permutation, edge: Edge) -> Edge:

@@ -19,6 +19,7 @@ from tour_engine.prefix.roots import Root, make_roots
 from tour_engine.problem import Problem
 
 MAX_SQUARES = 1024
+_SAMPLE_BYTES = 32 << 20
 
 
 class Estimate(NamedTuple):
@@ -68,16 +69,17 @@ class Tree:
                     yield (*shard, other)
 
     def estimate(self, shard: Shard, width: int) -> Estimate:
-        """From a sample of `width` nodes a level, seeded by the shard's name."""
+        """From a sample of `width` nodes for each number of moves, seeded by the shard's name."""
         maze, state, outcome, _ = self.begin(shard)
         if outcome != OPEN:
             return Estimate(float(outcome == TOUR), float(outcome == TOUR), 1)
-        beams = np.empty((2, width + 1, len(state)), np.int16)
-        beams[0, 0] = state
+        size = len(self.degrees)
+        width = min(width, _SAMPLE_BYTES // (size * state.nbytes))
+        samples, weights = np.empty((size, width, len(state)), np.int16), np.zeros((size, width))
         seed = 1
         for number in shard:
             seed = (seed * 1000003 + number) % 2147483646 + 1
-        return Estimate(*fragments.sample_tree(maze, beams, seed))
+        return Estimate(*fragments.sample_tree(maze, state, samples, weights, seed))
 
     def warm_up(self, *, paths: bool) -> None:
         """Compile or load the kernels that a search needs, on a clique of five squares."""
