@@ -5,7 +5,7 @@ import os
 import re
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from knight_tours.readers.masks import MAX_MASK_BYTES, parse_mask
 from knight_tours.readers.sizes import is_size, parse_sizes
@@ -30,7 +30,7 @@ def board_text(value: object) -> str | os.PathLike[str] | None:
         return value
     sides = value if isinstance(value, tuple) and len(value) == 2 else (value,)
     if all(isinstance(side, Integral) and not isinstance(side, bool) for side in sides):
-        return "x".join(quote(int(side)) for side in sides)
+        return "x".join(quote(int(side)) for side in cast("tuple[int, ...]", sides))
     return None
 
 

@@ -83,7 +83,8 @@ def read_job(path: str | os.PathLike[str]) -> Job:
 
 def _parse(text: str, name: str) -> dict[str, Any]:
     # A first line that could be no key, table or comment is a title. Its line stays, for the line numbers.
-    text = re.sub(r"\A(\s*)[^\W\d][^=\[\n]*\n", r"\1\n", text)
+    text = re.sub(rf"\A(\s*)(?!(?:{'|'.join(_TYPES)})\b)[^\W\d][^=\[\n]*\n", r"\1\n", text)
+    text = re.sub("(\"[^\"\n]*\"|'[^'\n]*')|\u00a0", lambda match: match[1] or " ", text)  # no-break spaces
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

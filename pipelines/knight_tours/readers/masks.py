@@ -16,7 +16,7 @@ MAX_MASK_CELLS = 250_000
 """Rows times columns, holes included."""
 MAX_MASK_BYTES = 16 << 20
 
-_SEPARATORS = ",;|"
+_SEPARATORS = ",;|\t"
 
 
 class _Row(NamedTuple):
@@ -24,6 +24,7 @@ class _Row(NamedTuple):
     line: str
     """With a space for each separator."""
     cells: str
+    has_empty_cell: bool
 
     @property
     def places(self) -> list[int]:
@@ -76,11 +77,15 @@ def _square_marks(free: str | None) -> set[str]:
 def _rows(text: str, squares: set[str]) -> list[_Row]:
     # NFKC turns the ellipsis that word processors make of three dots back into them.
     text = unicodedata.normalize("NFKC", clean_text(text))
-    for mark, stand_in in [*((mark, " ") for mark in _SEPARATORS), ('"', ""), ("\ufe0f", "")]:
-        if mark not in squares:
-            text = text.replace(mark, stand_in)
-    lines = enumerate(text.split("\n"), 1)
-    return [_Row(number, line, "".join(line.split())) for number, line in lines if line.strip()]
+    separators = "".join(mark for mark in _SEPARATORS if mark not in squares)
+    empty_cell = re.compile(rf"[{separators}] *[{separators}] *[^\s{separators}]")
+    blanks = str.maketrans(separators, " " * len(separators), "\ufe0f" if '"' in squares else '\ufe0f"')
+    rows = []
+    for number, written in enumerate(text.split("\n"), 1):
+        line = written.translate(blanks)
+        if cells := "".join(line.split()):
+            rows.append(_Row(number, line, cells, bool(empty_cell.search(written.lstrip()))))
+    return rows
 
 
 def _is_title(rows: list[_Row], squares: set[str], standard: bool, name: str) -> bool:
@@ -92,7 +97,9 @@ def _is_title(rows: list[_Row], squares: set[str], standard: bool, name: str) ->
     known = len(first.cells) - len(foreign)
     fits = len(first.cells) == max(len(row.cells) for row in rest)
     one_mark = len(set(foreign)) == 1
-    if not ((one_mark and (fits or known)) or (fits and known >= len(foreign))):
+    words = first.line.split()
+    mostly_cells = 2 * sum(word in alphabet for word in words) > len(words)
+    if not ((one_mark and (fits or known)) or (len(words) == 1 and known >= len(foreign)) or mostly_cells):
         return True
     if standard:
         raise _foreign(name, first, foreign[0])
@@ -112,17 +119,12 @@ def _foreign(name: str, row: _Row, mark: str) -> BadInput:
 
 
 def _check_spacing(rows: list[_Row], name: str) -> None:
-    """Refuse a drawing whose blanks may be holes: its cells do not line up under those of the widest row."""
-    widest = max(rows, key=lambda row: len(row.cells))
-    grid = widest.places
-    solid = all(len(row.line.split()) == 1 for row in rows)
-    spaced = all(len(row.line.split()) == len(row.cells) for row in rows)
+    """Refuse a drawing whose blanks may be holes: its cells are not evenly spaced from a common margin."""
+    grid = max(rows, key=lambda row: len(row.cells)).places
+    step = grid[1] - grid[0] if len(grid) > 1 else 1
     for row in rows:
-        places = row.places
-        aligned = places == grid[: len(places)]
-        complete = spaced and len(places) == len(grid) and places[0] == grid[0]
-        if not (solid or spaced or len(row.line.split()) == 1) or not (aligned or complete):
+        if row.has_empty_cell or row.places != list(range(grid[0], grid[0] + step * len(row.cells), step)):
             raise BadInput(
                 f"the blanks in line {row.number} of {name} could be holes or mere spacing: "
-                "write a character for every hole, and indent and space all rows alike"
+                "write one character for every square and hole, and indent and space all rows alike"
             )

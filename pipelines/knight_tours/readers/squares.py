@@ -35,7 +35,7 @@ def square_name(cell: Cell, rows: int) -> str:
 
 def parse_square(text: str, rows: int, cols: int) -> Cell:
     """The cell that `text` names, which must lie within the board's rectangle."""
-    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    plain = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     if match := _CHESS.fullmatch(plain):
         cell = rows - int(match[2]), column_index(match[1])
         corners = f"a1 to {square_name((0, cols - 1), rows)}"

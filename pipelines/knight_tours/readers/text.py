@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import os
+import re
 import sys
 from collections.abc import Iterable
 
@@ -42,9 +43,10 @@ def read_text(path: str | os.PathLike[str], *, limit: int = MAX_BYTES) -> str:
 
 
 def clean_text(text: str) -> str:
-    """Text with LF line ends, and without byte-order marks, zero-width spaces or DOS's end-of-file mark."""
+    """Text with LF line ends, without invisible marks, and with a Markdown fence's lines left blank."""
     text = text.replace("\ufeff", "").replace("\u200b", "").rstrip("\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"(?m)^```\w* *$", "", text) if "```" in text else text
 
 
 def quote(value: object) -> str:
