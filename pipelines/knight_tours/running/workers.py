@@ -107,6 +107,14 @@ def workers_available(jobs: int | None) -> tuple[Any, int]:
     return backend, max(1, backend.effective_n_jobs(jobs or configured or -1))
 
 
+def cores_in_use(jobs: int | None) -> int:
+    """The workers that can really run at once."""
+    import joblib
+
+    backend, workers = workers_available(jobs)
+    return workers if _is_dask(backend) else min(workers, int(joblib.cpu_count()))
+
+
 def release_memory() -> None:
     """Free the buffers that the frontier engine's threads keep between shards."""
     if release := getattr(sys.modules.get("tour_engine.frontier"), "release_memory", None):
