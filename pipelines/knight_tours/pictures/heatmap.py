@@ -1,0 +1,236 @@
+"""Heat maps of the tours that start on each square, and of those that use each move.
+
+Colours show shares, which are quotients of exact integers, so counts of any length can be drawn. A long
+strip is folded into bands. A move that wraps round the board, or crosses a fold, is drawn as its two halves.
+"""
+
+import io
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from knight_tours.readers.squares import column_name
+from knight_tours.store.files import decimal_text, replace_file
+from tour_engine.board import Board, Cell
+from tour_engine.errors import BadInput
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ("png", "svg", "pdf")
+
+Point = tuple[float, float]
+_INK, _FAINT, _EMPTY, _HOLE = "#222222", "#9a9a9a", "#f1f1f1", "#bdbdbd"
+_WIDEST_INCHES = 11.0
+_SMALLEST_POINTS = 4.2
+_LONGEST_EXACT = 27  # digits
+
+
+def start_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str = "") -> "Figure":
+    """`counts` has the number of the `tours` that start on each of `board.cells`."""
+    from matplotlib.colors import LogNorm, Normalize
+
+    digits = len(decimal_text(max(counts, default=0)))
+    sheet = _Sheet(board, 0.55 if digits <= 4 else 0.8, title)
+    shares = [100 * count / tours if count else 0.0 for count in counts]
+    least, most = min(filter(None, shares), default=1.0), max(filter(None, shares), default=1.0)
+    scale = sheet.colour_bar(
+        LogNorm(least, most) if most > 30 * least else Normalize(0, most), "Share of the tours (%)"
+    )
+    colours = [scale.to_rgba(share) if share else _EMPTY for share in shares]
+    sheet.fill(board.cells, colours)
+
+    labels = [_in_lines(count) for count in counts] if digits <= _LONGEST_EXACT else []
+    if sheet.points_for(labels) < _SMALLEST_POINTS:
+        labels = [
+            f"{share:.2g}%" if 0 < share < 10 else f"{share:.0f}%" if share else "0" for share in shares
+        ]
+    if (points := sheet.points_for(labels)) >= _SMALLEST_POINTS:
+        for cell, label, share, colour in zip(board.cells, labels, shares, colours, strict=True):
+            dark = share and 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] < 0.53
+            ink = "white" if dark else _INK if share else _FAINT
+            sheet.write(sheet.place(cell), label, points, ink)
+    return sheet.figure
+
+
+def move_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str = "") -> "Figure":
+    """`counts` has the number of the `tours` that use each of `board.graph.edges`."""
+    from matplotlib.collections import LineCollection
+    from matplotlib.colors import Normalize
+
+    sheet = _Sheet(board, 0.7, title)
+    sheet.fill(board.cells, ["#fbfbfb" if sum(cell) % 2 == 0 else "#ececec" for cell in board.cells])
+    shares = [100 * count / tours if count else 0.0 for count in counts]
+    most = max(filter(None, shares), default=100.0)
+    unused = "; dotted: none" if 0 in counts else ""
+    scale = sheet.colour_bar(Normalize(0, most), f"Tours that use the move (%){unused}", lightest=0.18)
+    strokes = [
+        (share, line)
+        for share, (u, v) in sorted(zip(shares, board.graph.edges, strict=True))
+        for line in sheet.lines(board.cells[u], board.cells[v])
+    ]
+    thickest = 6.5 * sheet.inches
+    for used in (False, True):
+        chosen = [(share, line) for share, line in strokes if bool(share) == used]
+        style: dict[str, Any] = {"colors": _FAINT, "linewidths": thickest / 7, "linestyles": "dotted"}
+        if used:
+            style = {
+                "colors": [scale.to_rgba(share) for share, _ in chosen],
+                "linewidths": [thickest * (0.14 + 0.86 * share / most) for share, _ in chosen],
+                "capstyle": "round",
+            }
+        sheet.axes.add_collection(LineCollection([line for _, line in chosen], zorder=3, **style))
+    if board.cells:
+        xs, ys = zip(*map(sheet.place, board.cells), strict=True)
+        dots = {"facecolors": "white", "edgecolors": _INK, "linewidths": thickest / 7}
+        sheet.axes.scatter(xs, ys, (1.5 * thickest) ** 2, zorder=4, **dots)  # type: ignore[arg-type]
+    return sheet.figure
+
+
+def format_of(path: Path) -> str:
+    ending = path.suffix.lower().removeprefix(".")
+    if ending not in FORMATS:
+        raise BadInput(f"cannot write {path}: a heat map's name must end in .png, .svg or .pdf")
+    return ending
+
+
+def save_heatmap(figure: "Figure", path: Path) -> None:
+    """The same table always gives the same bytes."""
+    import warnings
+
+    import matplotlib
+
+    ending, data = format_of(path), io.BytesIO()
+    undated = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[ending]
+    with (
+        matplotlib.rc_context({"svg.hashsalt": "knight-tours", "pdf.fonttype": 42}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph")  # A mask's name may have letters that the font lacks.
+        figure.savefig(data, format=ending, dpi=200, bbox_inches="tight", facecolor="white", metadata=undated)
+    replace_file(path, data.getvalue())
+
+
+def _in_lines(count: int) -> str:
+    """Groups of three digits, at most three to a line; a comma at a line's end shows that it goes on."""
+    groups = f"{count:,}".split(",")
+    each = math.ceil(len(groups) / math.ceil(len(groups) / 3))
+    cuts = [0, *range(len(groups) % each or each, len(groups) + 1, each)]
+    return ",\n".join(",".join(groups[a:b]) for a, b in zip(cuts, cuts[1:], strict=False))
+
+
+class _Sheet:
+    """A figure with the board's outline, holes and coordinates. One unit is a square, and y runs down."""
+
+    def __init__(self, board: Board, inches: float, title: str) -> None:
+        from matplotlib.figure import Figure
+
+        self.board = board
+        self.long_axis = int(board.cols >= board.rows)
+        self.short, self.long = sorted((board.rows, board.cols))
+        self.pitch = self.short + 1.4
+        bands = round(math.sqrt(self.long / self.pitch / 1.4)) if self.long > 20 else 1
+        self.band = math.ceil(self.long / max(bands, 1))
+        across = (math.ceil(self.long / self.band) - 1) * self.pitch + self.short
+        width, height = (self.band, across) if self.long_axis else (across, self.band)
+        self.inches = min(inches, _WIDEST_INCHES / max(width, height))
+
+        self.width, self.height = (width + 1.6) * self.inches, (height + 1.4) * self.inches
+        self.figure = Figure(figsize=(self.width, self.height))
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(-1.3, width + 0.3), ylim=(height + 0.4, -1))
+        self.axes.set_axis_off()
+        self.axes.set_title(title, fontsize=11, color=_INK, parse_math=False, pad=0)
+        self.fill(sorted(board.holes), [_HOLE] * len(board.holes), hole=True)
+        for first in range(0, self.long, self.band):
+            self._frame(first, min(first + self.band, self.long) - 1)
+
+    def place(self, cell: Cell) -> Point:
+        band, along = divmod(cell[self.long_axis], self.band)
+        across = cell[1 - self.long_axis] + band * self.pitch
+        return (along, across) if self.long_axis else (across, along)
+
+    def fill(self, cells: Sequence[Cell], colours: Sequence[Any], *, hole: bool = False) -> None:
+        from matplotlib.collections import PolyCollection
+
+        corners = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
+        squares = [[(x + dx, y + dy) for dx, dy in corners] for x, y in map(self.place, cells)]
+        style: dict[str, Any] = {"facecolors": colours, "edgecolors": "white", "linewidths": self.inches}
+        if hole:
+            style = {"facecolors": "white", "edgecolors": colours, "linewidths": 0, "hatch": "////"}
+        if cells:
+            self.axes.add_collection(PolyCollection(squares, **style))
+
+    def lines(self, a: Cell, b: Cell) -> list[tuple[Point, Point]]:
+        """A move as one line, or as two that leave their squares in the move's directions."""
+        board = self.board
+        steps = [
+            (down, right)
+            for down, right in board.offsets
+            if ((a[0] + down) % board.rows if board.wraps_rows else a[0] + down) == b[0]
+            and ((a[1] + right) % board.cols if board.wraps_columns else a[1] + right) == b[1]
+        ]
+        plain = (b[0] - a[0], b[1] - a[1])
+        down, right = plain if plain in steps else steps[0]
+        (x, y), (far_x, far_y) = self.place(a), self.place(b)
+        if math.dist((x + right, y + down), (far_x, far_y)) < 1e-6:
+            return [((x, y), (far_x, far_y))]
+        return [
+            ((x, y), (x + right / 2, y + down / 2)),
+            ((far_x, far_y), (far_x - right / 2, far_y - down / 2)),
+        ]
+
+    def points_for(self, labels: Sequence[str]) -> float:
+        """The largest font size at which every label fits its square; 0 for no labels."""
+        lines = [label.split("\n") for label in labels]
+        if not lines:
+            return 0
+        ems = max(0.64 * len(line) - 0.32 * line.count(",") for label in lines for line in label)
+        return min(11, 72 * self.inches * 0.84 / max(ems, 1.25 * max(map(len, lines)), 1.8))
+
+    def write(self, point: Point, text: str, points: float, ink: str = _INK) -> None:
+        self.axes.text(*point, text, fontsize=points, color=ink, ha="center", va="center", zorder=5)
+
+    def colour_bar(self, norm: Any, label: str, lightest: float = 0.06) -> Any:
+        """Draw the scale under the board, and return it."""
+        from matplotlib import cm, colormaps, colors, ticker
+
+        ramp = colormaps["YlGnBu"]([lightest + (1 - lightest) * step / 255 for step in range(256)])
+        scale = cm.ScalarMappable(norm, colors.ListedColormap(ramp))
+        length = min(max(0.6 * self.width, 2.4), 5) / self.width
+        bar = self.figure.colorbar(
+            scale,
+            self.figure.add_axes(((1 - length) / 2, -0.2 / self.height, length, 0.12 / self.height)),
+            orientation="horizontal",
+            format=ticker.FormatStrFormatter("%g"),
+        )
+        if isinstance(norm, colors.LogNorm):
+            bar.ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+        wrapped = "\nThe dashed sides are joined." if self.board.wrap != "none" else ""
+        bar.set_label(label + wrapped, fontsize=9, color=_INK)
+        bar.ax.tick_params(labelsize=8, colors=_INK)
+        bar.ax.spines["outline"].set_linewidth(0.4)
+        return scale
+
+    def _frame(self, first: int, last: int) -> None:
+        """The sides and coordinates of the band from line `first` to line `last` of the long side."""
+        board = self.board
+        rows = range(board.rows) if self.long_axis else range(first, last + 1)
+        cols = range(first, last + 1) if self.long_axis else range(board.cols)
+        (left, top), (right, bottom) = self.place((rows[0], cols[0])), self.place((rows[-1], cols[-1]))
+        xs, ys = (left - 0.5, right + 0.5), (top - 0.5, bottom + 0.5)
+        sides = [
+            (xs, (ys[0], ys[0]), rows[0] == 0, board.wraps_rows),
+            (xs, (ys[1], ys[1]), rows[-1] == board.rows - 1, board.wraps_rows),
+            ((xs[0], xs[0]), ys, cols[0] == 0, board.wraps_columns),
+            ((xs[1], xs[1]), ys, cols[-1] == board.cols - 1, board.wraps_columns),
+        ]
+        for side_xs, side_ys, outer, wraps in sides:
+            if outer:
+                self.axes.plot(side_xs, side_ys, "--" if wraps else "-", color=_INK, linewidth=0.9, zorder=2)
+        points = max(min(9, 28 * self.inches), 5)
+        every, gap = math.ceil(0.17 / self.inches), 0.5 + min(0.17 / self.inches, 0.55)
+        for row in rows[::-every]:
+            self.write((left - gap, self.place((row, cols[0]))[1]), str(board.rows - row), points, "#555555")
+        for col in cols[::every]:
+            self.write((self.place((rows[0], col))[0], bottom + gap), column_name(col), points, "#555555")
