@@ -1,0 +1,17 @@
+"""The frontier engine: it counts tours without visiting them.
+
+Squares are eliminated one at a time, each choosing its remaining moves. The *frontier* is the squares that
+are left but touch an eliminated one. A *state* gives each of them a degree, 0, 1 or 2, and says how those of
+degree 1, the *loose ends*, are paired by path fragments; its count is the number of ways to get there. On a
+ring a-b-c-d, eliminating a leaves one state: b and d have degree 1 and are paired. Eliminating c from the
+other side leaves the same, and the two join into the one cycle.
+
+So it goes on a board: a *cut* separates two *halves*, each is swept towards the cut, and states join when
+their degrees add up to 2 and their pairings make a single cycle. A *shard* pins the degrees of the first few
+cut squares. docs/algorithms.md follows a count through the modules.
+"""
+
+from tour_engine.frontier.plan import load_plan, make_plan
+from tour_engine.frontier.workspace import release_memory
+
+__all__ = ["load_plan", "make_plan", "release_memory"]

@@ -1,0 +1,58 @@
+"""The one question that the frontier engine answers: how many Hamiltonian cycles has this multigraph?"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from tour_engine.graph import Edge, Graph, Permutation
+
+
+@dataclass(frozen=True)
+class Cycles:
+    """Undirected Hamiltonian cycles on at least three vertices. An edge is known by its place in `edges`.
+
+    `hubs` touch vertices all over the graph, and so belong in every cut. With `odd`, only cycles with an
+    odd number of those edges count. `group` lists symmetries, identity first, or is empty; a graph that
+    has them has no parallel edges and no `odd`.
+    """
+
+    size: int
+    edges: tuple[Edge, ...]
+    hubs: tuple[int, ...] = ()
+    odd: frozenset[int] | None = None
+    group: tuple[Permutation, ...] = ()
+
+    @cached_property
+    def incident(self) -> tuple[tuple[int, ...], ...]:
+        lists: list[list[int]] = [[] for _ in range(self.size)]
+        for edge, (u, v) in enumerate(self.edges):
+            lists[u].append(edge)
+            lists[v].append(edge)
+        return tuple(map(tuple, lists))
+
+    @cached_property
+    def _edge_between(self) -> dict[Edge, int]:
+        return {pair: edge for edge, (u, v) in enumerate(self.edges) for pair in ((u, v), (v, u))}
+
+    def other_end(self, edge: int, vertex: int) -> int:
+        return sum(self.edges[edge]) - vertex
+
+    def edge_image(self, edge: int, image: Permutation) -> int:
+        u, v = self.edges[edge]
+        return edge if (image[u], image[v]) == (u, v) else self._edge_between[image[u], image[v]]
+
+    @property
+    def plainly_none(self) -> bool:
+        """True where degrees, connection or colours rule every cycle out."""
+        graph = Graph.of(self.size, self.edges)
+        if not graph.connected or min(map(len, graph.neighbours)) < 2 or self.odd == frozenset():
+            return True
+        return graph.colours is not None and 2 * sum(graph.colours) != self.size
+
+
+class Term(NamedTuple):
+    """`weight` times the number of `cycles`, or `weight` itself where there is nothing left to count."""
+
+    weight: Fraction
+    cycles: Cycles | None

@@ -1,0 +1,45 @@
+"""One shard of one layout: its schedule, its two halves, and their count."""
+
+import numpy as np
+
+from tour_engine.frontier.kernels.join import Meeting
+from tour_engine.frontier.kernels.words import Array
+from tour_engine.frontier.levels import Level, Sweeper
+from tour_engine.frontier.residues import combine, moduli_for
+from tour_engine.frontier.schedule import Schedule
+from tour_engine.frontier.workspace import Workspace
+
+
+class Halves(Sweeper):
+    """Block i of one half's last level meets the i-th from the end of the other's."""
+
+    def __init__(self, space: Workspace, schedule: Schedule) -> None:
+        super().__init__(space)
+        self.stages = schedule.halves
+        self.patterns = (schedule.patterns, self._reversed(schedule.patterns))
+        self.weights = (schedule.weights, self._reversed(schedule.weights))
+        self.partners = self._reversed(np.arange(len(schedule.patterns), dtype=np.int32))
+
+    def _reversed(self, array: Array) -> Array:
+        copy = self.space.take(len(array), dtype=array.dtype)
+        copy[:] = array[::-1]
+        return copy
+
+    def towards(self, half: int, last: tuple[Level, Level]) -> Meeting:
+        """The meeting that completes the states of `half`. A pattern's complement has the same loose ends."""
+        return self.meeting(last[1 - half], last[half], self.patterns[half], self.partners)
+
+    def one_pass(self, modulus: int) -> tuple[int, int]:
+        """The weighted count and its scale: see `levels`."""
+        mark = self.space.low
+        last = self.last_level(self.stages[0], modulus), self.last_level(self.stages[1], modulus)
+        total = self.join(self.towards(1, last), self.weights[1])
+        self.space.low = mark
+        return total, last[0].scale + last[1].scale
+
+    def count(self) -> int:
+        total, scale = self.one_pass(0)
+        if scale == 0:
+            return total
+        moduli = moduli_for(total << scale, self.count_bits)
+        return combine([self.one_pass(modulus)[0] for modulus in moduli], moduli, total << scale)

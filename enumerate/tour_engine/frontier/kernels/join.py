@@ -1,0 +1,235 @@
+"""Joining the halves: for each state of the second, the summed counts of the first's states that close it.
+
+Two pairings close into one cycle when JOIN 0 j, for each digit j of the second's rank in turn, never drops
+the first. So a whole block is joined by contraction: for each j, apply JOIN 0 j to the first block, and
+recurse with the slice of the second that has that digit. Large blocks of up to DENSE_PAIRS pairs do this
+on dense vectors, eight blocks at once; small ones test their pairings one by one; blocks with more pairs
+are first contracted as lists.
+
+A block has no more states than ranks, so a sum of its counts fits in the 64 bits of a state.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tour_engine.bits import multiply_high, popcount
+from tour_engine.frontier.kernels.lanes import LANES, add, load, store
+from tour_engine.frontier.kernels.pairings import JOIN, PAIRINGS, Scratch, Tables, apply, encode
+from tour_engine.frontier.kernels.states import block, pack, sort, unpack
+from tour_engine.frontier.kernels.words import LOOSE, Array, signed, unsigned
+from tour_engine.jit import helper, kernel
+
+DENSE_PAIRS = 6
+VECTOR = np.concatenate(([0], np.cumsum(PAIRINGS[: DENSE_PAIRS + 1]))) * LANES
+"""Where each number of pairs has its dense vector."""
+_DENSE_FROM = np.array([0, 0, 0, 6, 30, 250, 2500])
+"""The product of two blocks' sizes from which dense vectors are the faster."""
+
+
+class Batch(NamedTuple):
+    """Dense joins waiting for their lanes to fill. `inputs` and `waiting` are all zero between joins.
+
+    `sources[source_start[k]:]` lists, for each j and each rank after JOIN 0 j, the 2k - 2 ranks before it,
+    times LANES. `jobs[k, lane]` is a run of the second half's words, and the rank at which its slice starts.
+    """
+
+    sources: Array
+    source_start: Array
+    inputs: Array
+    partial: Array
+    outputs: Array
+    jobs: Array
+    waiting: Array
+    digits: Array
+
+
+class Meeting(NamedTuple):
+    """Block b of the second half has the pattern `patterns[b]` and meets block `partners[b]` of the first."""
+
+    first: Array
+    second: Array
+    patterns: Array
+    partners: Array
+    count_bits: int
+
+
+@helper
+def _contract(batch: Batch, vector: Array, pairs: int, digit: int) -> None:
+    fan, size = 2 * pairs - 2, PAIRINGS[pairs - 1]
+    at, base = batch.source_start[pairs] + digit * size * fan, VECTOR[pairs]
+    for rank in range(size):
+        total = load(vector, base + batch.sources[unsigned(at)])
+        for k in range(1, fan):
+            total = add(total, load(vector, base + batch.sources[unsigned(at + k)]))
+        store(batch.partial, VECTOR[pairs - 1] + rank * LANES, total)
+        at += fan
+
+
+@helper
+def _contract_three(batch: Batch, vector: Array, out: int) -> None:
+    """The last two levels, in registers. Each pairing of four ends closes the other two."""
+    s, base = batch.sources, VECTOR[3]
+    for digit in range(5):
+        at = batch.source_start[3] + 12 * digit
+        a, b, c = _four(vector, base, s, at), _four(vector, base, s, at + 4), _four(vector, base, s, at + 8)
+        store(batch.outputs, out + 3 * digit * LANES, add(b, c))
+        store(batch.outputs, out + (3 * digit + 1) * LANES, add(a, c))
+        store(batch.outputs, out + (3 * digit + 2) * LANES, add(a, b))
+
+
+@helper
+def _four(vector: Array, base: int, sources: Array, at: int) -> Any:
+    a = add(load(vector, base + sources[unsigned(at)]), load(vector, base + sources[unsigned(at + 1)]))
+    b = add(load(vector, base + sources[unsigned(at + 2)]), load(vector, base + sources[unsigned(at + 3)]))
+    return add(a, b)
+
+
+@kernel
+def _run_batch(words: Array, bits: int, batch: Batch, pairs: int, out: Array, origin: int) -> None:
+    # The recursion, as an odometer over the digits of every level above three pairs.
+    digits, changed = batch.digits, pairs
+    digits[:] = 0
+    for rank in range(0, PAIRINGS[pairs], 15):
+        for level in range(changed, 3, -1):
+            _contract(batch, batch.inputs if level == pairs else batch.partial, level, digits[level])
+        _contract_three(batch, batch.inputs if pairs == 3 else batch.partial, rank * LANES)
+        changed = 4
+        while changed < pairs and digits[changed] == 2 * changed - 2:
+            digits[changed] = 0
+            changed += 1
+        digits[changed] += 1
+    for lane in range(batch.waiting[pairs]):
+        job = batch.jobs[pairs, lane]
+        for at in range(job[0], job[1]):
+            rank = unpack(words[unsigned(at)], bits)[0] - job[2]
+            out[unsigned(at - origin)] = batch.outputs[unsigned(rank * LANES + lane)]
+    batch.inputs[VECTOR[pairs] : VECTOR[pairs + 1]] = 0
+    batch.waiting[pairs] = 0
+
+
+@helper
+def closes(first: int, second: int, pairs: int, tables: Tables, scratch: Scratch) -> bool:
+    """Whether two pairings make one cycle."""
+    for level in range(pairs, 1, -1):
+        digit = signed(unsigned(second) // unsigned(PAIRINGS[level - 1]))
+        second -= digit * PAIRINGS[level - 1]
+        first = apply(encode(JOIN, level, 0, digit + 1), first, tables, scratch)
+        if first < 0:
+            return False
+    return pairs > 0
+
+
+@helper
+def _contract_list(
+    words: Array, low: int, high: int, code: int, bits: int, tables: Tables, scratch: Scratch, to: int
+) -> int:
+    for at in range(low, high):
+        rank, count = unpack(words[unsigned(at)], bits)
+        rank = apply(code, rank, tables, scratch)
+        words[unsigned(to)] = pack(rank, count, bits)
+        to += rank >= 0
+    return to
+
+
+@kernel
+def completions(
+    words: Array,
+    meeting: Meeting,
+    blocks: tuple[int, int],
+    spare: tuple[int, int],
+    tables: Tables,
+    scratch: Scratch,
+    batch: Batch,
+    out: Array,
+) -> bool:
+    """Fill `out`, word for word beside these blocks of the second half; False if `spare` words are too few."""
+    bits = meeting.count_bits
+    origin = min(meeting.second[blocks[0]], meeting.second[blocks[1]])
+    lists = np.zeros((len(PAIRINGS), 2), np.int64)
+    fits = True
+    for b in range(blocks[0], blocks[1]):
+        low, end = block(meeting.second, b)
+        pairs = popcount(meeting.patterns[b] & LOOSE) >> 1
+        lists[pairs, 0], lists[pairs, 1] = block(meeting.first, meeting.partners[b])
+        dense = min(pairs, DENSE_PAIRS)
+        if pairs > dense:
+            fits = (lists[pairs, 1] - lists[pairs, 0] + 1) * (pairs - dense) <= spare[1] - spare[0]
+            if not fits:
+                break
+            sort(words, low, end)
+        previous = -1
+        while low < end:
+            high, base = end, 0
+            if pairs > dense:
+                rank = unpack(words[low], bits)[0]
+                base, high = rank - rank % PAIRINGS[dense], low
+                while high < end and unpack(words[high], bits)[0] < base + PAIRINGS[dense]:
+                    high += 1
+                for level in range(pairs, dense, -1):
+                    prefix = rank // PAIRINGS[level - 1]
+                    if previous < 0 or prefix != previous // PAIRINGS[level - 1]:
+                        code = encode(JOIN, level, 0, prefix % (2 * level - 1) + 1)
+                        to = lists[level - 1, 0] = spare[0] if level == pairs else lists[level, 1]
+                        lists[level - 1, 1] = _contract_list(
+                            words, lists[level, 0], lists[level, 1], code, bits, tables, scratch, to
+                        )
+                previous = rank
+            first = words[lists[dense, 0] : lists[dense, 1]]
+            if dense >= 3 and len(first) * (high - low) >= _DENSE_FROM[dense]:
+                if _enqueue(first, bits, batch, dense, (low, high, base)):
+                    _run_batch(words, bits, batch, dense, out, origin)
+            else:
+                for at in range(low, high):
+                    rank = unpack(words[unsigned(at)], bits)[0] - base
+                    out[unsigned(at - origin)] = _one_by_one(first, bits, rank, dense, tables, scratch)
+            low = high
+    for pairs in range(3, DENSE_PAIRS + 1):
+        if batch.waiting[pairs]:
+            _run_batch(words, bits, batch, pairs, out, origin)
+    return fits
+
+
+@helper
+def _enqueue(first: Array, bits: int, batch: Batch, pairs: int, job: tuple[int, int, int]) -> bool:
+    """Give a join the next lane, and say whether that was the last."""
+    lane = batch.waiting[pairs]
+    for word in first:
+        rank, count = unpack(word, bits)
+        batch.inputs[unsigned(VECTOR[pairs] + rank * LANES + lane)] += unsigned(count)
+    batch.jobs[pairs, lane, 0], batch.jobs[pairs, lane, 1], batch.jobs[pairs, lane, 2] = job
+    batch.waiting[pairs] += 1
+    return bool(lane == LANES - 1)
+
+
+@helper
+def _one_by_one(first: Array, bits: int, second: int, pairs: int, tables: Tables, scratch: Scratch) -> Any:
+    total = unsigned(0)
+    for word in first:
+        rank, count = unpack(word, bits)
+        if closes(rank, second, pairs, tables, scratch):
+            total += unsigned(count)
+    return total
+
+
+@helper
+def add_product(total: tuple[Any, Any, Any], a: Any, b: Any) -> tuple[Any, Any, Any]:
+    """Add a * b to a number of three words, lowest first."""
+    low = total[0] + a * b
+    high = total[1] + multiply_high(a, b) + unsigned(low < total[0])
+    return low, high, total[2] + unsigned(high < total[1])
+
+
+@kernel
+def weighted_sum(
+    words: Array, bounds: Array, weights: Array, count_bits: int, completed: Array
+) -> tuple[int, int, int]:
+    """The sum of weight * count * completions over consecutive blocks, in three words."""
+    total = (unsigned(0), unsigned(0), unsigned(0))
+    origin = min(bounds[0], bounds[-1])
+    for b in range(len(weights)):
+        low, high = block(bounds, b)
+        for at in range(low, high):
+            count = unpack(words[unsigned(at)], count_bits)[1] * weights[b]
+            total = add_product(total, unsigned(count), completed[unsigned(at - origin)])
+    return total

@@ -1,0 +1,140 @@
+"""Pairings of loose ends, their ranks, and what a connection does to them.
+
+2k loose ends, numbered in slot order, pair up in (2k-1)!! ways. A pairing's rank is a mixed-radix number:
+its first digit is the partner of end 0, less one, and the rest is the rank of the other pairs. For k = 2,
+01|23 is 0, 02|13 is 1 and 03|12 is 2. An operation on k pairs is one of:
+
+INSERT i j   a new pair whose ends land at i < j
+MOVE i j     the end at i goes to j; MOVE 0 0 copies
+JOIN i j     the ends i < j vanish and their partners pair up; a pairing in which they were partners is
+             dropped, for it would close a cycle too early
+REVERSE i    the first i ends turn round, as in a mirror
+"""
+
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from tour_engine.bits import popcount, trailing_zeros
+from tour_engine.frontier.kernels.words import SLOTS, Array, signed, unsigned
+from tour_engine.jit import helper, kernel
+
+INSERT, MOVE, JOIN, REVERSE = range(4)
+PAIRINGS = np.array([prod(range(1, 2 * k, 2)) for k in range(SLOTS // 2 + 1)], dtype=np.int64)
+
+TABLE_PAIRS = 7
+"""Operations on up to this many pairs are tabulated."""
+ARRAY_PAIRS = 8
+"""Blocks of up to this many pairs are summed in an array with a cell for each rank."""
+DROPPED = int(PAIRINGS[ARRAY_PAIRS])
+"""A table's entry for a dropped pairing: one spare cell of that array."""
+MEMO_BITS = 16
+
+
+class Tables(NamedTuple):
+    """`entries[start[operation] + rank]` is the new rank."""
+
+    entries: Array
+    start: Array
+
+
+class Scratch(NamedTuple):
+    """One worker's small arrays. `sums` is all zero between blocks, but for its spare cell."""
+
+    sums: Array
+    touched: Array
+    mates: Array
+    memo: Array
+
+
+def operation(kind: int, pairs: int, i: int, j: int) -> int:
+    return kind << 15 | pairs << 10 | i << 5 | j
+
+
+def fields(code: int) -> tuple[int, int, int, int]:
+    return code >> 15 & 3, code >> 10 & 31, code >> 5 & 31, code & 31
+
+
+encode = helper(operation)
+decode = helper(fields)
+
+
+@helper
+def pairs_after(code: int) -> int:
+    kind, pairs, _, _ = decode(code)
+    return pairs + (kind == INSERT) - (kind == JOIN)
+
+
+@helper
+def _new_place(kind: int, i: int, j: int, end: int) -> int:
+    if kind == INSERT:
+        end += end >= i
+        return end + (end >= j)
+    if kind == JOIN:
+        return end - (end > i) - (end > j)
+    if kind == REVERSE:
+        return i - 1 - end if end < i else end
+    if end == i:
+        return j
+    end -= end > i
+    return end + (end >= j)
+
+
+@helper
+def _pair_up(mates: Array, a: int, b: int) -> None:
+    mates[unsigned(a)] = b
+    mates[unsigned(b)] = a
+
+
+@kernel
+def compute(code: int, rank: int, mates: Array) -> int:
+    """The rank after an operation, or -1 for a dropped pairing, worked out end by end."""
+    kind, pairs, i, j = decode(code)
+    free = (1 << 2 * pairs) - 1
+    orphan = -1
+    for left in range(pairs - 1, -1, -1):
+        digit = signed(unsigned(rank) // unsigned(PAIRINGS[left]))
+        rank -= digit * PAIRINGS[left]
+        a = trailing_zeros(free)
+        free &= free - 1
+        later = free
+        for _ in range(digit):
+            later &= later - 1
+        b = trailing_zeros(later)
+        free ^= 1 << b
+        if kind == JOIN and (a == i or a == j or b == i or b == j):
+            if a == i and b == j:
+                return -1
+            a = b if a == i or a == j else a
+            if orphan < 0:
+                orphan = a
+                continue
+            b = orphan
+        _pair_up(mates, _new_place(kind, i, j, a), _new_place(kind, i, j, b))
+    if kind == INSERT:
+        _pair_up(mates, i, j)
+
+    pairs = pairs_after(code)
+    free = (1 << 2 * pairs) - 1
+    rank = 0
+    for left in range(pairs, 0, -1):
+        partner = 1 << mates[unsigned(trailing_zeros(free))]
+        free &= free - 1
+        rank = rank * (2 * left - 1) + popcount(free & (partner - 1))
+        free ^= partner
+    return rank
+
+
+@helper
+def apply(code: int, rank: int, tables: Tables, scratch: Scratch) -> int:
+    """`compute`, from a table or else from a memo: on planar graphs the same few pairings keep coming."""
+    start = tables.start[unsigned(code)]
+    if start >= 0:
+        entry = signed(tables.entries[unsigned(start + rank)])
+        return -1 if entry == DROPPED else entry
+    mixed = unsigned(rank << 17 ^ code) * unsigned(0x9E3779B97F4A7C15)
+    row = scratch.memo[mixed >> unsigned(64 - MEMO_BITS)]
+    if row[0] != code or row[1] != rank:
+        row[0], row[1], row[2] = code, rank, compute(code, rank, scratch.mates)
+    return signed(row[2])

@@ -1,0 +1,183 @@
+"""Sweeping states: each target block is the sum of its links' source blocks, ranks mapped by table.
+
+A level is a run of `words` and an array of bounds; block i lies between bounds i and i + 1. Levels grow
+upward and downward in turn, from the two ends of the free memory, so either bound may be the lower.
+
+A count has at most 46 bits and a cell receives fewer than 2**18 of them, so 64-bit sums cannot wrap.
+"""
+
+from typing import Any, NamedTuple
+
+from tour_engine.frontier.kernels.pairings import ARRAY_PAIRS, DROPPED, Scratch, Tables, apply, pairs_after
+from tour_engine.frontier.kernels.words import DOUBLE, LAST, OPERATIONS, Array, signed, unsigned
+from tour_engine.jit import helper, kernel
+
+LINK, TARGET, WORK, SEEN = range(4)
+"""A sweep's progress: the next link and target, the transitions made, and the union of the counts' bits."""
+
+
+class Arithmetic(NamedTuple):
+    """Counts are kept in 1..modulus if there is one; otherwise divided by 2**shift, rounding up."""
+
+    count_bits: int
+    modulus: int
+    shift: int
+
+
+@helper
+def block(bounds: Array, index: int) -> tuple[int, int]:
+    a, b = bounds[unsigned(index)], bounds[unsigned(index + 1)]
+    return min(a, b), max(a, b)
+
+
+@helper
+def unpack(word: Any, count_bits: int) -> tuple[int, int]:
+    return signed(word >> unsigned(count_bits)), signed(word & unsigned((1 << count_bits) - 1))
+
+
+@helper
+def pack(rank: Any, count: Any, count_bits: int) -> Any:
+    return unsigned(rank) << unsigned(count_bits) | unsigned(count)
+
+
+@helper
+def doubling(link: int) -> int:
+    return int(link & DOUBLE != 0)
+
+
+@helper
+def _reduced(count: Any, arithmetic: Arithmetic) -> Any:
+    one = unsigned(1)
+    if arithmetic.modulus:
+        return (count - one) % unsigned(arithmetic.modulus) + one
+    return ((count - one) >> unsigned(arithmetic.shift)) + one
+
+
+@helper
+def sort(words: Array, low: int, high: int) -> None:
+    """Shell's sort, which needs no memory."""
+    gap = 1
+    while 3 * gap + 1 < high - low:
+        gap = 3 * gap + 1
+    while gap:
+        for i in range(low + gap, high):
+            word, j = words[i], i
+            while j - gap >= low and words[j - gap] > word:
+                words[j] = words[j - gap]
+                j -= gap
+            words[j] = word
+        gap //= 3
+
+
+@helper
+def _scatter(
+    words: Array, low: int, high: int, link: int, bits: int, tables: Tables, scratch: Scratch, size: int
+) -> int:
+    """Add one source block into the sums. `size` cells are in use before, and the result after."""
+    sums, touched = scratch.sums, scratch.touched
+    code, twice = link & (OPERATIONS - 1), doubling(link)
+    start = tables.start[unsigned(code)]
+    if start >= 0:
+        sums[DROPPED] = 1  # never new, so never listed
+        for at in range(low, high):
+            rank, count = unpack(words[unsigned(at)], bits)
+            cell = tables.entries[unsigned(start + rank)]
+            before = sums[cell]
+            sums[cell] = before + unsigned(count << twice)
+            touched[unsigned(size)] = cell
+            size += before == 0
+        return size
+    for at in range(low, high):
+        rank, count = unpack(words[unsigned(at)], bits)
+        rank = apply(code, rank, tables, scratch)
+        if rank >= 0:
+            touched[size] = rank
+            size += sums[rank] == 0
+            sums[rank] += unsigned(count << twice)
+    return size
+
+
+@kernel
+def _sorted_block(
+    words: Array,
+    source: Array,
+    links: Array,
+    at: int,
+    arithmetic: Arithmetic,
+    tables: Tables,
+    scratch: Scratch,
+) -> tuple[int, Any]:
+    """A block with too many pairs for an array, built at `at` by sorting: its size, and its counts' bits."""
+    bits, end = arithmetic.count_bits, at
+    for link in links:
+        low, high = block(source, link >> 32)
+        for index in range(low, high):
+            rank, count = unpack(words[index], bits)
+            rank = apply(link & (OPERATIONS - 1), rank, tables, scratch)
+            for _ in range(1 + doubling(link) if rank >= 0 else 0):
+                words[end] = pack(rank, count, bits)
+                end += 1
+    sort(words, at, end)
+    size, seen, total = 0, unsigned(0), unsigned(0)
+    for index in range(at, end):
+        rank, count = unpack(words[index], bits)
+        total += unsigned(count)
+        if index + 1 == end or unpack(words[index + 1], bits)[0] != rank:
+            total = _reduced(total, arithmetic)
+            seen |= total
+            words[at + size] = pack(rank, total, bits)
+            size += 1
+            total = unsigned(0)
+    return size, seen
+
+
+@kernel
+def sweep(
+    words: Array,
+    source: Array,
+    links: Array,
+    target: Array,
+    limit: int,
+    arithmetic: Arithmetic,
+    tables: Tables,
+    scratch: Scratch,
+    progress: Array,
+    budget: int,
+) -> bool:
+    """Build target blocks from `target[0]` towards `limit`, for about `budget` transitions; False if full."""
+    at, index, work, seen = progress[LINK], progress[TARGET], 0, unsigned(progress[SEEN])
+    cursor, upward, bits = target[index], limit > target[0], arithmetic.count_bits
+    while at < len(links) and work < budget:
+        first, size, link, before = at, 0, 0, work
+        in_array = pairs_after(links[unsigned(at)]) <= ARRAY_PAIRS
+        while not link & LAST:
+            link = links[unsigned(at)]
+            at += 1
+            low, high = block(source, link >> 32)
+            work += high - low
+            if in_array:
+                size = _scatter(words, low, high, link, bits, tables, scratch, size)
+        room = size if in_array else 2 * (work - before)
+        if room >= abs(limit - cursor):
+            for k in range(size):
+                scratch.sums[scratch.touched[k]] = 0
+            return False
+        low = cursor if upward else cursor - room
+        if in_array:
+            for k in range(size):
+                cell = scratch.touched[unsigned(k)]
+                count = _reduced(scratch.sums[cell], arithmetic)
+                scratch.sums[cell] = 0
+                seen |= count
+                words[unsigned(low + k)] = pack(cell, count, bits)
+        else:
+            size, more = _sorted_block(words, source, links[first:at], low, arithmetic, tables, scratch)
+            seen |= more
+            for k in range(0 if upward else size):
+                words[cursor - 1 - k] = words[low + size - 1 - k]
+        cursor += size if upward else -size
+        index += 1
+        target[unsigned(index)] = cursor
+    progress[LINK], progress[TARGET], progress[SEEN] = at, index, signed(seen)
+    progress[WORK] += work
+    return True

@@ -1,0 +1,131 @@
+"""The frontier engine's plan: a layout for each term of the problem.
+
+A shard is named by its term and then its pins.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import lcm
+from typing import Any, ClassVar
+
+from tour_engine.engine import Limits, Shard, Tally
+from tour_engine.errors import BadInput, Inconsistent
+from tour_engine.frontier.cycles import Cycles, Term
+from tour_engine.frontier.halves import Halves
+from tour_engine.frontier.layout import Layout
+from tour_engine.frontier.planner.cuts import Terrain
+from tour_engine.frontier.planner.forecast import Forecast
+from tour_engine.frontier.planner.search import find_layout
+from tour_engine.frontier.reduction import terms
+from tour_engine.frontier.rules import Program, compile_layout
+from tour_engine.frontier.schedule import make_schedule
+from tour_engine.frontier.tables import table_bytes
+from tour_engine.frontier.workspace import workspace
+from tour_engine.graph import Graph
+from tour_engine.problem import Problem
+
+
+@dataclass(frozen=True)
+class FrontierPlan:
+    """See `tour_engine.engine.Plan`. A term with nothing left to count has no program."""
+
+    engine: ClassVar[str] = "frontier"
+    revision: ClassVar[int] = 1
+
+    terms: tuple[Term, ...]
+    programs: tuple[Program | None, ...]
+    seed: int = 0
+
+    @cached_property
+    def _shares(self) -> list[Any]:
+        """What one cycle of each term's shards is worth, as a fraction."""
+        pairs = zip(self.terms, self.programs, strict=True)
+        return [term.weight / (program.layout.divisor if program else 1) for term, program in pairs]
+
+    @cached_property
+    def divisor(self) -> int:
+        return lcm(*(share.denominator for share in self._shares))
+
+    def multiplier(self, term: int) -> int:
+        return int(self._shares[term] * self.divisor)
+
+    @property
+    def shared_bytes(self) -> int:
+        return table_bytes(max((program.slots for program in self.programs if program), default=0))
+
+    @cached_property
+    def _forecasts(self) -> list[Forecast | None]:
+        return [p and Forecast(Terrain(p.layout.cycles, 0), p.layout) for p in self.programs]
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "seed": self.seed,
+            "layouts": [program and program.layout.describe() for program in self.programs],
+        }
+
+    def shards(self) -> Sequence[Shard]:
+        return [
+            (term, *pins)
+            for term, program in enumerate(self.programs)
+            for pins in (program.layout.shards() if program else [()])
+        ]
+
+    def split(self, shard: Shard) -> Sequence[Shard]:
+        program = self.programs[shard[0]]
+        if program is None or len(shard) > len(program.layout.cut):
+            return []
+        return [(shard[0], *pins) for pins in program.layout.children(shard[1:])]
+
+    def cost(self, shard: Shard) -> float:
+        forecast = self._forecasts[shard[0]]
+        return forecast.seconds(shard[1:]) if forecast else 1e-6
+
+    def warm_up(self) -> None:
+        if any(self.programs):
+            square = Graph.of(4, [(0, 1), (1, 2), (2, 3), (3, 0)])
+            tiny = make_plan(Problem(square, "closed", directed=False))
+            for shard in tiny.shards():
+                tiny.count(shard, Limits(1 << 20))
+
+    def count(self, shard: Shard, limits: Limits) -> Tally:
+        program = self.programs[shard[0]]
+        if program is None:
+            return Tally(self.multiplier(shard[0]), 0, 0)
+        with workspace(limits) as space:
+            schedule = make_schedule(space, program, shard[1:])
+            cycles = Halves(space, schedule).count() if schedule else 0
+            return Tally(cycles * self.multiplier(shard[0]), space.work, space.peak_bytes)
+
+
+def build_plan(
+    parts: Sequence[Term], lay_out: Callable[[int, Cycles], Layout], seed: int = 0
+) -> FrontierPlan:
+    programs = []
+    for index, term in enumerate(parts):
+        layout = term.cycles and lay_out(index, term.cycles)
+        if layout and (fault := layout.fault()):
+            raise Inconsistent(f"the planner made a faulty plan: {fault}")
+        programs.append(layout and compile_layout(layout))
+    return FrontierPlan(tuple(parts), tuple(programs), seed)
+
+
+def make_plan(
+    problem: Problem, *, seed: int = 0, effort: float = 1.0, pins: int | None = None, symmetry: bool = True
+) -> FrontierPlan:
+    """Search for a plan. `pins` and `symmetry` override the planner, and change no count."""
+
+    def lay_out(_index: int, cycles: Cycles) -> Layout:
+        layout = find_layout(cycles if symmetry else replace(cycles, group=()), seed, effort)
+        return layout if pins is None else replace(layout, pins=min(pins, len(layout.cut)))
+
+    return build_plan(terms(problem), lay_out, seed)
+
+
+def load_plan(problem: Problem, data: Any) -> FrontierPlan:
+    """The plan that `describe` gave `data` for, checked against the problem."""
+    parts = terms(problem)
+    layouts = data.get("layouts") if isinstance(data, dict) else None
+    if not isinstance(layouts, list) or len(layouts) != len(parts) or not isinstance(data.get("seed"), int):
+        raise BadInput("the plan is damaged, or was made for another question")
+    return build_plan(parts, lambda index, cycles: Layout.load(cycles, layouts[index]), data["seed"])

@@ -1,0 +1,113 @@
+"""Candidate cuts, each kept by some group of the graph's symmetries."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate, combinations_with_replacement, count, product
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from tour_engine.frontier.cycles import Cycles
+from tour_engine.frontier.kernels.words import SLOTS, Array
+from tour_engine.frontier.layout import Symmetry
+from tour_engine.frontier.planner.anneal import CUT, Adjacency, CutSearch, improve_cut
+from tour_engine.frontier.planner.model import cut_weights
+from tour_engine.graph import Graph, Permutation
+
+Group = tuple[Symmetry, ...]
+"""A group's members other than the identity."""
+
+
+class Cut(NamedTuple):
+    """Each vertex's side, the symmetries that keep or swap the sides, and a guess at the states on the cut."""
+
+    sides: tuple[int, ...]
+    group: Group
+    weight: float
+
+
+class Terrain:
+    """A graph as the planner's searches read it."""
+
+    def __init__(self, cycles: Cycles, seed: int) -> None:
+        self.cycles = cycles
+        lists = [[cycles.other_end(e, v) for e in edges] for v, edges in enumerate(cycles.incident)]
+        lists += map(list, cycles.edges)
+        starts = np.array([0, *accumulate(map(len, lists))], np.int64)
+        self.adjacency = Adjacency(starts, np.array([v for each in lists for v in each], np.int64))
+        self.most_edges = max(map(len, lists))
+        self.without_hubs = Graph.of(cycles.size, (e for e in cycles.edges if not set(e) & set(cycles.hubs)))
+        self.members = cycles.group or (tuple(range(cycles.size)),)
+        self.distances = cache(lambda v: np.array(self.without_hubs.distances(v), np.int64))
+        self.state = np.array([seed % (1 << 63)], np.int64)
+        self._random = Random(seed)
+
+    def below(self, limit: int) -> int:
+        """A random number. Of `Random`'s methods only `random` is promised never to change."""
+        return int(self._random.random() * limit)
+
+
+def signed_groups(members: tuple[Permutation, ...]) -> list[Group]:
+    """Each subgroup with two generators, with each way to say which members swap the halves; largest first."""
+    place = {image: index for index, image in enumerate(members)}
+    times = [[place[tuple(map(a.__getitem__, b))] for b in members] for a in members]
+    inverse = [row.index(0) for row in times]
+    found = set()
+    for generators in combinations_with_replacement(product(range(len(members)), (False, True)), 2):
+        group = [(0, False)]
+        for a, swaps in group:
+            group += {(times[a][b], swaps != also) for b, also in generators}.difference(group)
+        if (0, True) not in group:
+            # Conjugate groups lead to mirror images of the same cuts.
+            conjugates = (
+                tuple(sorted(Symmetry(times[times[c][a]][inverse[c]], swaps) for a, swaps in group[1:]))
+                for c in range(len(members))
+            )
+            found.add(min(conjugates))
+    return sorted(found, key=lambda group: (-len(group), -sum(s.swaps for s in group), group))
+
+
+def search_cuts(terrain: Terrain, trials: int) -> Iterator[Cut | None]:
+    """An endless round of the groups, one search each; None for a search that found no usable cut."""
+    cycles, groups = terrain.cycles, signed_groups(terrain.members)
+    fixed = np.zeros(cycles.size, np.bool_)
+    fixed[list(cycles.hubs)] = True
+    for attempt in count():
+        group = groups[attempt % len(groups)]
+        images = np.array([terrain.members[g] for g, _ in ((0, False), *group)], np.int64)
+        swaps = np.array([False, *(swaps for _, swaps in group)], np.int64)
+        sides = _first_sides(terrain, images, swaps)
+        sides[fixed] = CUT
+        if np.count_nonzero(sides == CUT) > 4 * SLOTS:
+            yield None
+            continue
+        share = 0.33 + 0.03 * terrain.below(6)
+        search = CutSearch(terrain.adjacency, images, swaps, cut_weights(), share, fixed)
+        weight = improve_cut(search, sides, trials, 3.0 + 4 * terrain.below(3) * len(swaps), terrain.state)
+        usable = (sides == 0).any() and (sides == 1).any() and np.count_nonzero(sides == CUT) <= SLOTS
+        yield Cut(tuple(sides.tolist()), group, weight) if usable else None
+
+
+def _first_sides(terrain: Terrain, images: Array, swaps: Array) -> Array:
+    """Split the graph halfway between two distant vertices, made symmetric by summing over the group."""
+    near = terrain.below(terrain.cycles.size)
+    if terrain.below(2):
+        near = int(terrain.distances(near).argmax())
+    far = int(terrain.distances(near).argmax())
+    height = terrain.distances(near) - terrain.distances(far)
+    height = (height[images] * (1 - 2 * swaps[:, None])).sum(axis=0)
+    middle = 0 if swaps.any() else np.sort(height)[len(height) // 2]
+    sides = np.where(height == middle, CUT, height > middle).astype(np.int64)
+    edges = np.array(terrain.without_hubs.edges, np.int64).reshape(-1, 2)
+    sides[edges[sides[edges].sum(axis=1) == 1]] = CUT
+    return sides
+
+
+def corner_cut(cycles: Cycles) -> Cut:
+    """The neighbours of one vertex: a cut that every graph has, even a complete one."""
+    corner = min(
+        (v for v in range(cycles.size) if v not in cycles.hubs), key=lambda v: len(cycles.incident[v])
+    )
+    cut = {*cycles.hubs, *(cycles.other_end(e, corner) for e in cycles.incident[corner])}
+    return Cut(tuple(CUT if v in cut else int(v == corner) for v in range(cycles.size)), (), 0.0)

@@ -1,0 +1,89 @@
+"""What the model expects of a layout: each shard's seconds and largest level."""
+
+from collections.abc import Collection, Sequence
+from math import fsum
+
+import numpy as np
+
+from tour_engine.frontier.kernels.words import Array
+from tour_engine.frontier.layout import Layout, Pins
+from tour_engine.frontier.planner import model
+from tour_engine.frontier.planner.anneal import Half, improve_order
+from tour_engine.frontier.planner.cuts import Terrain
+
+
+def half_model(terrain: Terrain, here: Sequence[int], across: Sequence[int], pinned: Collection[int]) -> Half:
+    """The model of a half in which vertex v has `here[v]` of its edges, and `across[v]` in the other."""
+    factors = np.ones((terrain.cycles.size, terrain.most_edges + 1))
+    for v, edges in enumerate(here):
+        if edges or v in pinned:
+            factors[v, : edges + 1] = (model.pinned_factors if v in pinned else model.free_factors)(
+                edges, across[v]
+            )
+    return Half(terrain.adjacency, factors, model.prices(terrain.most_edges))
+
+
+class Forecast:
+    """Starting from the unpinned levels, each pin scales each level by a ratio of two factors."""
+
+    def __init__(self, terrain: Terrain, layout: Layout) -> None:
+        size = layout.cycles.size
+        profiles, ratios = [], []
+        for half, order in enumerate(layout.orders):
+            here, across = layout.degrees[half], layout.degrees[1 - half]
+            nodes = np.array([step if step >= 0 else size + ~step for step in order], np.int64)
+            profiles.append(np.empty((2, len(order))))
+            improve_order(half_model(terrain, here, across, ()), nodes, 0, 0.0, terrain.state, profiles[-1])
+            decided = _decided_edges(layout, half)
+            ratios.append(
+                [
+                    (model.pin_factors(here[v], across[v]) / model.free_factors(here[v], across[v]))[
+                        :: -1 if half else 1, decided[place]
+                    ]
+                    for place, v in enumerate(layout.cut)
+                ]
+            )
+        self.sizes, self.costs = np.concatenate(profiles, axis=1)
+        self.ratios = np.concatenate(ratios, axis=2)
+        """By place in the cut, pin and step."""
+
+    def _scaled(self, levels: Array, pins: Pins) -> Array:
+        for ratio, pin in zip(self.ratios, pins, strict=False):
+            levels = levels * ratio[pin]
+        return levels
+
+    def seconds(self, pins: Pins) -> float:
+        return fsum(self._scaled(self.costs, pins).tolist()) + model.SECONDS_PER_STEP * len(self.costs)
+
+    def peak_bytes(self, pins: Pins) -> float:
+        return float(self._scaled(self.sizes, pins).max()) * model.SCALE * model.BYTES_PER_STATE
+
+    def heaviest(self, pinned: int) -> Pins:
+        """A shard that is, pin by pin, the slowest."""
+        pins: Pins = ()
+        for _ in range(pinned):
+            pins = max(((*pins, pin) for pin in range(3)), key=self.seconds)
+        return pins
+
+    def best_splits(self, pinned: int) -> list[int]:
+        """The places of the cut, with those after the pins in the order that shrinks the largest level fastest."""
+        places = list(range(pinned))
+        sizes = self._scaled(self.sizes, self.heaviest(pinned))
+        worst = self.ratios.max(axis=1)
+        while rest := [place for place in range(len(worst)) if place not in places]:
+            # Squares, so that the other large levels count where no pin reaches the very largest.
+            places.append(min(rest, key=lambda place: fsum(np.square(sizes * worst[place]).tolist())))
+            sizes = sizes * worst[places[-1]]
+        return places
+
+
+def _decided_edges(layout: Layout, half: int) -> Array:
+    """By place in the cut and step, the vertex's edges decided so far."""
+    place = {v: index for index, v in enumerate(layout.cut)}
+    decided = np.zeros((len(place), len(layout.orders[half])), np.int64)
+    for step, edges in enumerate(layout.decisions[half]):
+        for edge in edges:
+            for v in layout.cycles.edges[edge]:
+                if v in place:
+                    decided[place[v], step] += 1
+    return decided.cumsum(axis=1)

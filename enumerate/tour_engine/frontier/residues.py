@@ -1,0 +1,57 @@
+"""Counts too long for a word: residues modulo primes, put together by the Chinese remainder theorem."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from tour_engine.errors import Inconsistent, TooLarge
+
+_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23)
+"""With these, the Miller-Rabin test is exact below 2**61."""
+
+
+def _is_prime(n: int) -> bool:
+    if n in _WITNESSES:
+        return True
+    twos = ((n - 1) & (1 - n)).bit_length() - 1
+    for witness in _WITNESSES:
+        x = pow(witness, (n - 1) >> twos, n)
+        if x != 1 and all(pow(x, 1 << k, n) != n - 1 for k in range(twos)):
+            return False
+    return True
+
+
+@cache
+def _prime_below(limit: int) -> int:
+    for n in range((limit - 2) | 1, 2, -2):
+        if _is_prime(n):
+            return n
+    raise TooLarge("the count has too many digits for a frontier this wide")
+
+
+def primes(bits: int) -> Iterator[int]:
+    """The odd primes of at most this many bits, largest first."""
+    prime = 1 << bits
+    while True:
+        yield (prime := _prime_below(prime))
+
+
+def moduli_for(bound: int, bits: int) -> list[int]:
+    """Enough primes to tell apart the numbers up to `bound`."""
+    moduli, product = [], 1
+    for prime in primes(bits):
+        if product > bound:
+            break
+        moduli.append(prime)
+        product *= prime
+    return moduli
+
+
+def combine(residues: Sequence[int], moduli: Sequence[int], bound: int) -> int:
+    """The number with these residues, which must not exceed its proven bound."""
+    value, product = 0, 1
+    for residue, modulus in zip(residues, moduli, strict=True):
+        value += product * ((residue - value) % modulus * pow(product % modulus, -1, modulus) % modulus)
+        product *= modulus
+    if value > bound:
+        raise Inconsistent("a count's residues give a number above its proven bound")
+    return value

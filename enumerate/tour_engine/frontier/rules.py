@@ -1,0 +1,176 @@
+"""Turning steps into rules: the moves of each step as constants to add to a pattern."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from tour_engine.errors import TooLarge
+from tour_engine.frontier.kernels.patterns import Rule
+from tour_engine.frontier.kernels.words import MAX_MOVES, SLOTS, Array
+from tour_engine.frontier.layout import Layout, Pins
+
+
+class Move(NamedTuple):
+    """A row of `Rule.moves`, and the edges that it takes."""
+
+    mask: int
+    need: int
+    delta: int
+    low: int = 0
+    high: int = 0
+    twice: bool = False
+    edges: tuple[int, ...] = ()
+
+
+def elimination(slot: int | None, neighbours: Sequence[tuple[int, int]]) -> list[Move]:
+    """The ways to bring a vertex to degree 2, given (edge, slot) pairs. It has no slot if nothing touched it."""
+    mask, unit = (0, 0) if slot is None else (3 << 2 * slot, 1 << 2 * slot)
+    moves = [
+        Move(mask, 0, _units((a, b)), *_bits(a, b), edges=(e, f))
+        for (e, a), (f, b) in combinations(neighbours, 2)
+        if a != b
+    ]
+    if slot is not None:
+        moves += [Move(mask, unit, _units((a,)) - unit, *_bits(slot, a), edges=(e,)) for e, a in neighbours]
+        moves.append(Move(mask, 2 * unit, -2 * unit))
+    return moves
+
+
+def take_or_leave(edge: int, a: int, b: int, shared: bool = False) -> list[Move]:
+    return [Move(0, 0, 0, twice=shared), Move(0, 0, _units((a, b)), *_bits(a, b), edges=(edge,))]
+
+
+def move_rows(moves: Sequence[Move]) -> Array:
+    if len(moves) > MAX_MOVES // 2:
+        raise TooLarge(f"a square has more than {MAX_MOVES // 2} pairs of moves, the frontier engine's limit")
+    return np.array([move[:-1] for move in moves], np.int64).reshape(-1, len(Move._fields) - 1)
+
+
+def rule(rows: Array, degrees: Iterable[tuple[int, int, int]]) -> Rule:
+    """The rule whose moves must leave each (slot, least, most) with a degree in that range."""
+    forbidden = [0, 0, 0]
+    for slot, least, most in degrees:
+        for degree in range(3):
+            forbidden[degree] |= (not least <= degree <= most) << 2 * slot
+    return Rule(rows, *forbidden)
+
+
+def _units(slots: Iterable[int]) -> int:
+    return sum(1 << 2 * slot for slot in slots)
+
+
+def _bits(a: int, b: int) -> tuple[int, int]:
+    return 2 * min(a, b), 2 * max(a, b)
+
+
+class _Step(NamedTuple):
+    moves: list[Move]
+    rows: Array
+    touched: list[tuple[int, int, int]]
+    """(vertex, slot, its edges that this half has yet to decide)."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """A layout made ready for the kernels. `full` is the sum of two patterns that complete each other."""
+
+    layout: Layout
+    halves: tuple[list[_Step], ...]
+    full: int
+    images: Array
+    slots: int
+
+    def rules(self, half: int, pins: Pins) -> list[Rule]:
+        pinned = {v: 2 - degree if half else degree for v, degree in zip(self.layout.cut, pins, strict=False)}
+        across = self.layout.degrees[1 - half]
+        return [
+            rule(
+                step.rows,
+                (
+                    (slot, pinned[v] - left, pinned[v]) if v in pinned else (slot, 2 - left - across[v], 2)
+                    for v, slot, left in step.touched
+                ),
+            )
+            for step in self.halves[half]
+        ]
+
+
+def compile_layout(layout: Layout) -> Program:
+    """The cut takes the lowest slots, its first vertex highest, so that pins are a pattern's leading digits.
+
+    Where only odd cycles count, the next slot holds 2 while a half's odd edges are odd in number. It joins
+    like a cut vertex: 2 from one half needs 0 from the other.
+    """
+    size = len(layout.cut)
+    slot = {v: size - 1 - index for index, v in enumerate(layout.cut)}
+    reserved = size + (layout.cycles.odd is not None)
+    slots = [_assign_slots(layout, half, slot, reserved) for half in (0, 1)]
+    width = max(reserved, *(max(each.values(), default=0) + 1 for each in slots))
+    if width > SLOTS:
+        raise TooLarge(f"the frontier needs {width} squares, and the frontier engine's limit is {SLOTS}")
+    images = [[*(2 * (size - 1 - p) for p in reversed(places)), swaps] for places, swaps in layout.cut_images]
+    return Program(
+        layout,
+        tuple(_compile_half(layout, half, slots[half]) for half in (0, 1)),
+        full=2 * _units(range(reserved)),
+        images=np.array(images, np.int64).reshape(-1, size + 1),
+        slots=width,
+    )
+
+
+def _touched(layout: Layout, step: int, edges: Sequence[int]) -> list[int]:
+    return sorted({v for edge in edges for v in layout.cycles.edges[edge]} - {step})
+
+
+def _assign_slots(layout: Layout, half: int, cut: Mapping[int, int], reserved: int) -> dict[int, int]:
+    """Going backward from the cut, where the slots are fixed, needs no more slots than the widest frontier."""
+    steps = list(zip(layout.orders[half], layout.decisions[half], strict=True))
+    first: dict[int, int] = {}
+    for time, (step, edges) in enumerate(steps):
+        for v in _touched(layout, step, edges):
+            first.setdefault(v, time)
+    slot = dict(cut)
+    free = [cut[v] for v in cut if v not in first]
+    for time, (step, edges) in reversed(list(enumerate(steps))):
+        if step in first:
+            slot[step] = max(free, default=reserved)
+            if free:
+                free.remove(slot[step])
+            else:
+                reserved += 1
+        free += [slot[v] for v in _touched(layout, step, edges) if first[v] == time]
+    return slot
+
+
+def _compile_half(layout: Layout, half: int, slot: Mapping[int, int]) -> list[_Step]:
+    cycles, left = layout.cycles, list(layout.degrees[half])
+    steps = []
+    for step, edges in zip(layout.orders[half], layout.decisions[half], strict=True):
+        if step < 0:
+            u, v = cycles.edges[~step]
+            moves = take_or_leave(~step, slot[u], slot[v], ~step in layout.shared)
+        else:
+            moves = elimination(slot.get(step), [(e, slot[cycles.other_end(e, step)]) for e in edges])
+        if cycles.odd is not None:
+            moves = [
+                each for move in moves for each in _with_parity(move, cycles.odd, 2 << 2 * len(layout.cut))
+            ]
+        for v in (v for edge in edges for v in cycles.edges[edge]):
+            left[v] -= 1
+        steps.append(
+            _Step(moves, move_rows(moves), [(v, slot[v], left[v]) for v in _touched(layout, step, edges)])
+        )
+    return steps
+
+
+def _with_parity(move: Move, odd: frozenset[int], bit: int) -> list[Move]:
+    if len(odd.intersection(move.edges)) % 2 == 0:
+        return [move]
+    mask = move.mask | bit
+    return [
+        move._replace(mask=mask, delta=move.delta + bit),
+        move._replace(mask=mask, need=move.need | bit, delta=move.delta - bit),
+    ]

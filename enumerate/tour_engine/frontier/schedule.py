@@ -1,0 +1,113 @@
+"""Degrees first: which patterns lie on a tour of one shard, and which feed which.
+
+Both halves' patterns are swept forward to the cut. Those whose complement the other half reaches are kept,
+and a backward sweep drops every pattern that cannot get there. What is left is the schedule that the far
+more numerous states follow.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tour_engine.engine import ShardTooLarge
+from tour_engine.frontier.kernels import patterns as kernels
+from tour_engine.frontier.kernels.lanes import LANES
+from tour_engine.frontier.kernels.patterns import END, Rule
+from tour_engine.frontier.kernels.words import MAX_PATTERNS, Array
+from tour_engine.frontier.layout import Pins
+from tour_engine.frontier.rules import Program
+from tour_engine.frontier.workspace import Workspace
+
+_TARGETS_PER_CALL = 1 << 21
+
+
+class Stage(NamedTuple):
+    """One step's links, grouped by target, and the number of targets."""
+
+    links: Array
+    targets: int
+
+
+class Schedule(NamedTuple):
+    """`patterns` are the first half's at the cut; the second half has their complements, in reverse."""
+
+    halves: tuple[list[Stage], list[Stage]]
+    patterns: Array
+    weights: Array
+
+
+def make_schedule(space: Workspace, program: Program, pins: Pins) -> Schedule | None:
+    """The schedule, on the low end of the workspace; None if the shard is empty."""
+    top = space.high
+    rules = [program.rules(half, pins) for half in (0, 1)]
+    lists = []
+    for half in rules:
+        levels = [(padded(space, np.zeros(1, np.int64)), space.high)]
+        for rule in half:
+            levels.append((advance(space, levels[-1][0], rule), space.high))
+            if len(levels[-1][0]) == LANES:
+                return None
+        lists.append(levels)
+
+    first, second = (levels[-1][0][:-LANES] for levels in lists)
+    patterns = space.take(min(len(first), len(second)))
+    weights = space.take(len(patterns), dtype=np.uint8)
+    size = kernels.match(first, second, program.full, program.images, patterns, weights)
+    if size == 0:
+        return None
+    first[:size] = patterns[:size]
+    np.subtract(program.full, first[:size][::-1], out=second[:size])
+    second_half = _prune(space, lists[1], rules[1], size)
+    first_half = _prune(space, lists[0], rules[0], size)
+    space.high = top
+    return Schedule((first_half, second_half), patterns[:size], weights[:size])
+
+
+def padded(space: Workspace, patterns: Array) -> Array:
+    """A copy on the high end, with the padding that `link` needs."""
+    copy = space.take(len(patterns) + LANES, upward=False)
+    copy[:-LANES], copy[-LANES:] = patterns, END
+    return copy
+
+
+def advance(space: Workspace, source: Array, rule: Rule) -> Array:
+    """The padded list of patterns one step on, on the high end."""
+    space.limits.poll()
+    room = space.room()
+    start, size, used = kernels.advance(source[:-LANES], rule, room)
+    if start < 0 or size >= MAX_PATTERNS:
+        raise ShardTooLarge
+    space.note(used)
+    return padded(space, room[start : start + size])
+
+
+def link(space: Workspace, source: Array, targets: Array, rule: Rule) -> Stage:
+    """The links into `targets`, which `advance` must have reached from the padded `source`, on the low end."""
+    room, cursors, size = space.room(), np.zeros(len(rule.moves), np.int64), 0
+    for start in range(0, len(targets), _TARGETS_PER_CALL):
+        space.limits.poll()
+        found = kernels.find_links(
+            source, targets[start : start + _TARGETS_PER_CALL], rule, cursors, room[size:]
+        )
+        if found < 0:
+            raise ShardTooLarge
+        size += found
+    links = space.take(size)
+    kernels.finish_links(source, rule, links, space.needed)
+    return Stage(links, len(targets))
+
+
+def _prune(
+    space: Workspace, levels: list[tuple[Array, int]], rules: Sequence[Rule], size: int
+) -> list[Stage]:
+    """Sweep backward from the first `size` patterns of the last list, freeing each list when it is done."""
+    stages = []
+    for index in reversed(range(len(rules))):
+        source, mark = levels[index]
+        stages.append(link(space, source, levels[index + 1][0][:size], rules[index]))
+        space.high = mark
+        places = space.take(len(source), upward=False, dtype=np.int32)
+        size = kernels.drop_unlinked(source[:-LANES], stages[-1].links, places)
+        space.high = mark
+    return stages[::-1]

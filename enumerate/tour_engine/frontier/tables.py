@@ -1,0 +1,125 @@
+"""The rank-to-rank tables, shared by a process's threads and built when first needed.
+
+A table on k pairs is put together from tables on fewer, a slice for each partner of end 0, or is one table
+looked up in another. `kernels.pairings.compute` does the same end by end.
+"""
+
+import threading
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from tour_engine.frontier.kernels.join import DENSE_PAIRS
+from tour_engine.frontier.kernels.lanes import LANES
+from tour_engine.frontier.kernels.pairings import (
+    DROPPED,
+    INSERT,
+    JOIN,
+    MOVE,
+    PAIRINGS,
+    TABLE_PAIRS,
+    Tables,
+    fields,
+    operation,
+)
+from tour_engine.frontier.kernels.words import OPERATIONS, Array
+
+_SIZE: list[int] = PAIRINGS.tolist()
+
+
+def table_bytes(slots: int) -> int:
+    """The most that the tables take for a frontier of this many slots."""
+    entries = 0
+    for k in range(min(slots // 2, TABLE_PAIRS) + 1):
+        inserts = (k + 1) * (2 * k + 1) if 2 * k + 2 <= slots else 0
+        entries += (inserts + 4 * k * k + k * (2 * k - 1) + 2 * k + 2) * _SIZE[k]
+    return 4 * entries
+
+
+class _Library:
+    def __init__(self) -> None:
+        entries = np.empty(table_bytes(2 * TABLE_PAIRS + 2) // 4, np.uint32)
+        self.tables = Tables(entries, np.full(OPERATIONS, -1, np.int64))
+        self.used = 0
+
+    def get(self, kind: int, pairs: int, i: int, j: int) -> Array:
+        entries, start = self.tables
+        code = operation(kind, pairs, i, j)
+        if start[code] < 0:
+            table = (self._insert, self._move, self._join, self._reverse)[kind](pairs, i, j)
+            entries[self.used : self.used + len(table)] = table
+            start[code] = self.used
+            self.used += len(table)
+        return entries[start[code] : start[code] + _SIZE[pairs]]
+
+    def _insert(self, k: int, i: int, j: int) -> Array:
+        if i == 0:
+            return self.get(MOVE, k, 0, 0) + (j - 1) * _SIZE[k]
+        places = [p for p in range(1, 2 * k + 2) if p not in (i, j)]
+        return np.concatenate(
+            [self.get(INSERT, k - 1, _rest(i, p), _rest(j, p)) + (p - 1) * _SIZE[k] for p in places]
+        )
+
+    def _move(self, k: int, i: int, j: int) -> Array:
+        if i == j:
+            return np.arange(_SIZE[k], dtype=np.uint32)
+        if j == 0:
+            inverse = np.empty(_SIZE[k], np.uint32)
+            inverse[self.get(MOVE, k, 0, i)] = self.get(MOVE, k, 0, 0)
+            return inverse
+        if i > 0:
+            return self.get(MOVE, k, 0, j).take(self.get(MOVE, k, i, 0))
+        # Taking out the first pair and putting it in again at its new places leaves the others' rank alone.
+        places = [p for p in range(2 * k) if p != j]
+        return np.concatenate([self.get(INSERT, k - 1, min(p, j), max(p, j)) for p in places])
+
+    def _join(self, k: int, i: int, j: int) -> Array:
+        if i > 0:
+            return self.get(JOIN, k, 0, j).take(self.get(MOVE, k, i, 0))
+        # End 0's partner takes over the partner of j, as if j had moved to its place.
+        dropped = np.full(_SIZE[k - 1], DROPPED, np.uint32)
+        return np.concatenate(
+            [dropped if p == j else self.get(MOVE, k - 1, _rest(j, p), _rest(p, j)) for p in range(1, 2 * k)]
+        )
+
+    def _reverse(self, k: int, ends: int, _: int) -> Array:
+        table = self.get(MOVE, k, 0, 0)
+        for place in range(ends - 1, 0, -1):
+            table = self.get(MOVE, k, 0, place).take(table)
+        return table
+
+
+def _rest(end: int, partner: int) -> int:
+    """An end's place once end 0 and its partner are gone."""
+    return end - 1 - (partner < end)
+
+
+_LOCK = threading.Lock()
+_library = cache(_Library)
+
+
+def tables_for(codes: Iterable[int]) -> Tables:
+    """The tables, with those of the join and of all these operations that have one."""
+    joins = [operation(JOIN, k, 0, j) for k in range(2, DENSE_PAIRS + 1) for j in range(1, 2 * k)]
+    with _LOCK:
+        library = _library()
+        wanted = np.array([*joins, *codes], np.int64)
+        for code in wanted[library.tables.start[wanted] < 0].tolist():
+            kind, pairs, i, j = fields(code)
+            if pairs <= TABLE_PAIRS:
+                library.get(kind, pairs, i, j)
+        return library.tables
+
+
+@cache
+def join_sources() -> tuple[Array, Array]:
+    """The JOIN 0 j tables read backward, as `kernels.join.Batch` wants them."""
+    runs, start = [], np.zeros(DENSE_PAIRS + 1, np.int64)
+    with _LOCK:
+        for k in range(3, DENSE_PAIRS + 1):
+            start[k] = sum(map(len, runs))
+            for j in range(1, 2 * k):
+                by_result = np.argsort(_library().get(JOIN, k, 0, j), kind="stable")
+                runs.append(by_result[: _SIZE[k] - _SIZE[k - 1]] * LANES)
+    return np.concatenate(runs).astype(np.int32), start

@@ -1,0 +1,123 @@
+"""One worker's memory: a double-ended stack of a fixed size, and the kernels' small arrays.
+
+Everything that grows with a shard lives in the stack, so its size is a hard limit, and the pages that one
+shard has touched serve the next without page faults.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from tour_engine.engine import Limits, ShardTooLarge
+from tour_engine.frontier.kernels.join import DENSE_PAIRS, VECTOR, Batch
+from tour_engine.frontier.kernels.lanes import LANES
+from tour_engine.frontier.kernels.pairings import DROPPED, MEMO_BITS, PAIRINGS, Scratch
+from tour_engine.frontier.kernels.words import OPERATIONS, SLOTS, Array
+from tour_engine.frontier.tables import join_sources
+
+_SMALL_ARRAYS = 32 << 20
+"""The most bytes that a worker needs beside its stack."""
+
+
+class Workspace:
+    """Words below `low` and from `high` on are in use. Setting either back frees what came since."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.words = _reserve((limits.memory - min(_SMALL_ARRAYS, limits.memory // 4)) // 8)
+        self.scratch = Scratch(
+            sums=np.zeros(DROPPED + 1, np.uint64),
+            touched=np.empty(DROPPED + 1, np.uint32),
+            mates=np.empty(SLOTS + 1, np.int64),
+            memo=np.full((1 << MEMO_BITS, 3), -1, np.int64),
+        )
+        self.batch = Batch(
+            *join_sources(),
+            *(_aligned_zeros(VECTOR[-1]) for _ in range(3)),
+            jobs=np.zeros((DENSE_PAIRS + 1, LANES, 3), np.int64),
+            waiting=np.zeros(DENSE_PAIRS + 1, np.int64),
+            digits=np.zeros(len(PAIRINGS), np.int64),
+        )
+        self.needed = np.zeros(OPERATIONS, np.bool_)
+        self.reset(limits)
+
+    def reset(self, limits: Limits) -> None:
+        self.limits = limits
+        self.low, self.high = 0, len(self.words)
+        self.work = self._most = 0
+        self.needed[:] = False
+
+    @property
+    def peak_bytes(self) -> int:
+        return 8 * self._most + min(_SMALL_ARRAYS, self.limits.memory // 4)
+
+    def room(self) -> Array:
+        """The free words, to write in before it is known how many will be taken."""
+        return self.words[self.low : self.high].view(np.int64)
+
+    def note(self, words: int) -> None:
+        """Record that this many free words were used for a moment."""
+        self._most = max(self._most, self.low + len(self.words) - self.high + words)
+
+    def take(self, size: int, upward: bool = True, dtype: Any = np.int64) -> Array:
+        """An array on the low end, which grows upward, or on the high end. Its contents are what was there."""
+        words = -(-size * np.dtype(dtype).itemsize // 8)
+        if words > self.high - self.low:
+            raise ShardTooLarge
+        self.note(words)
+        if upward:
+            start, self.low = self.low, self.low + words
+        else:
+            start = self.high = self.high - words
+        return self.words[start : start + words].view(dtype)[:size]
+
+    def mark(self, upward: bool) -> int:
+        return self.low if upward else self.high
+
+    def free(self, upward: bool, mark: int) -> None:
+        if upward:
+            self.low = mark
+        else:
+            self.high = mark
+
+
+def _reserve(words: int) -> Array:
+    """Untouched pages cost nothing, but a system may still refuse the addresses."""
+    while True:
+        try:
+            return np.empty(words, np.uint64)
+        except MemoryError:
+            words //= 2
+
+
+def _aligned_zeros(words: int) -> Array:
+    array = np.zeros(words + LANES, np.uint64)
+    return array[-array.ctypes.data // 8 % LANES :][:words]
+
+
+_LOCK = threading.Lock()
+_idle: list[Workspace] = []
+
+
+@contextmanager
+def workspace(limits: Limits) -> Iterator[Workspace]:
+    """An empty workspace: an idle one of the same size if there is one, while other sizes are let go."""
+    with _LOCK:
+        _idle[:] = [space for space in _idle if space.limits.memory == limits.memory]
+        space = _idle.pop() if _idle else None
+    space = space or Workspace(limits)
+    space.reset(limits)
+    try:
+        yield space
+    finally:
+        with _LOCK:
+            _idle.append(space)
+
+
+def release_memory() -> None:
+    """Free the buffers that finished shards left for the next ones."""
+    with _LOCK:
+        _idle.clear()
