@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -135,7 +135,8 @@ def run(
         chosen = {
             name: value for layer in (written, given) for name, value in layer.items() if value is not None
         }
-        settings = make_settings(**{"results": options.RESULTS, "progress": True, **chosen})
+        defaults: dict[str, Any] = {"results": options.RESULTS, "progress": True}
+        settings = make_settings(**(defaults | chosen))
         tables.append((for_saved_plan(table.questions, settings), settings))
     return _count(tables, json)
 

@@ -61,7 +61,7 @@ def recompute(
         if chosen[number][0] is not None:
             chosen[number][1].append(shard)
             taken += 1
-    faults = []
+    faults: list[str] = []
     for number, (job, shards) in chosen.items():
         if job is not None:
             faults += _differences(job, jobs[number], shards)

@@ -14,6 +14,7 @@ from tour_engine.errors import BadInput, Unfinished
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 10
+_LEAST_DISPATCHED = 128
 _PAUSE_FRACTION = 0.8
 """Dask pauses a worker at this share of its memory limit."""
 
@@ -44,6 +45,10 @@ def connect(address: str) -> Iterator[None]:
 
 class _Backend(DaskDistributedBackend):  # type: ignore[misc]
     """joblib's own backend waits for ever for a task that the scheduler has given up on."""
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """Never 1, which joblib would run here; and enough to feed the workers that join later."""
+        return max(_LEAST_DISPATCHED, int(super().effective_n_jobs(n_jobs)))
 
     def submit(self, func: Any, callback: Any = None) -> Any:
         def report_failure(future: Any) -> None:

@@ -89,7 +89,8 @@ def deal(plan: Plan, parts: int) -> list[list[Shard]]:
 
     heap = sorted(map(entry, plan.shards()))
     largest = -sum(cost for cost, _ in heap) / (parts * _PIECES_PER_PART)
-    most, pieces = len(heap) + _MOST_PIECES_PER_PART * parts, []
+    most = len(heap) + _MOST_PIECES_PER_PART * parts
+    pieces: list[tuple[float, Shard]] = []
     while heap:
         cost, shard = heapq.heappop(heap)
         room = parts > 1 and len(heap) + len(pieces) < most

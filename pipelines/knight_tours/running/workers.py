@@ -2,7 +2,7 @@
 
 Invariant: the shards yielded, with those still waiting, are an exact cover of the shards given. A shard
 that outgrows its share of memory, or whose worker is killed, is replaced by its children; one that has
-none waits for a round with fewer workers.
+none ends the round, and the next has fewer workers.
 """
 
 import pickle
@@ -75,16 +75,14 @@ def run_shards(
                 shares = budgets.share_out(budget, own, shared_bytes, wanted, threads=threads)
             queue.refill = wanted == most
             yield from _run_round(task, queue, backend, shares)
-            if queue.stuck and not queue.waiting:
-                if (shares.workers == 1 and not queue.squeezed) or _is_dask(backend):
+            if queue.stuck:
+                if shares.workers == 1 or _is_dask(backend):
                     raise OutOfMemory(
                         f"a shard that cannot be split needs more than the {budgets.in_bytes(shares.each)} "
                         "that a worker can have; raise --memory"
                     )
-                most = max(1, shares.workers // 2)
+                most = shares.workers * 2 // 3
                 queue.retry_stuck()
-            elif queue.stuck and shares.workers > 1:
-                queue.squeezed = True
             if queue.waiting:
                 release_memory()
     except BaseException:
@@ -142,12 +140,10 @@ class _Queue:
         self.deaths: Counter[Shard] = Counter()
         self.refill = True
         """Whether children join the round in progress. They do not if a new round would have more workers."""
-        self.squeezed = False
-        """Whether a stuck shard had to share the memory with other workers."""
 
     def feed(self) -> Iterator[Shard]:
         left = sys.maxsize if self.refill else len(self.waiting)
-        while self.waiting and left:
+        while self.waiting and left and not self.stuck:
             shard, left = self.waiting.popleft(), left - 1
             self.started[shard] = None
             yield shard
@@ -164,8 +160,8 @@ class _Queue:
         return bool(children)
 
     def retry_stuck(self) -> None:
-        self.waiting.extend(self.stuck)
-        self.stuck, self.squeezed = [], False
+        self.waiting.extendleft(self.stuck)
+        self.stuck = []
 
     def survive_death(self, workers: int) -> None:
         """Nobody says which shard killed a worker: it is one of the oldest that have not come back."""

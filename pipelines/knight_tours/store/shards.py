@@ -144,7 +144,9 @@ class Log:
     def _begin_file(self) -> None:
         self._path = self.folder / _random_name()
         self._rows: list[Row] = []
-        self._values, self._unsaved, self._dirty = 0, 0.0, False
+        self._values: int = 0
+        self._unsaved: float = 0.0
+        self._dirty: bool = False
 
 
 def _random_name() -> str:

@@ -18,6 +18,7 @@ def judge(runs: Sequence[Row], question: Question | None = None, extra: Sequence
         return []
     question = question or question_of(runs[0])
     known = [value for source in (published.lookup, *extra) for value in source(question)] if question else []
+    values: list[tuple[str | None, str | None]]
     values = [(value.reference, decimal_text(value.tours)) for value in known]
     conflict = len({row["tours"] for row in runs}) > 1
     judged = []

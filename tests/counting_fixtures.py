@@ -1,0 +1,54 @@
+"""What the tests of the counting commands share."""
+
+import json
+import time
+from typing import NamedTuple
+
+import pytest
+
+from fake_engine import FakePlan, engine_for
+from knight_tours.cli import main
+from knight_tours.running import plans
+from knight_tours.store.shards import job_folders, read_jobs
+
+UNPUBLISHED = ("5x6", "--piece", "camel", "--kind", "open")
+"""A question with no published value, for the fake engine to answer as it likes."""
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        return Ran(main([str(word) for word in words]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    plan = FakePlan()
+    monkeypatch.setattr(plans, "engine_module", engine_for(plan))
+    return plan
+
+
+def stored_shards(results):
+    return {shard: record for job in read_jobs(job_folders(results)) for shard, record in job.records.items()}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
