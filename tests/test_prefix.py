@@ -1,4 +1,5 @@
 import pickle
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -52,7 +53,7 @@ def test_a_move_stretched_into_a_long_corridor_matches_the_twin(problem, extra):
         return
     u, v = edges.pop()
     corridor = [u, *range(size, size + extra), v]
-    graph = Graph.of(size + extra, edges + list(zip(corridor, corridor[1:], strict=False)))
+    graph = Graph.of(size + extra, edges + list(pairwise(corridor)))
     long = Problem(graph, problem.kind, problem.directed, start=problem.start, end=problem.end)
     assert total(make_plan(long)) == len(naive.tours_of(long))
 

@@ -111,7 +111,7 @@ def squares(
     force: bool = False,
     progress: bool = False,
 ) -> "pd.DataFrame":
-    """The tours from each square (`start`, `row`, `col`, `tours`), or through each move (`from`, `to`, `tours`).
+    """Counts by square (`start`, `row`, `col`, `tours`), or with `moves` by move (`from`, `to`, `tours`).
 
     `tours` holds exact Python ints; `row` and `col` count from 0 at the top left. A bare graph's squares are
     its own nodes. Nothing is stored or reused unless `results` names a folder.

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,17 +40,24 @@ def shards_around(tree: Tree, tour: Sequence[int]) -> Iterator[Shard]:
 
 
 def _locate(tree: Tree, tour: Sequence[int]) -> tuple[int, set[frozenset[int]]]:
-    """The root that holds an image of the tour, and that image's moves."""
+    """The root that holds an image of the tour, and that image's moves: its class's representative's."""
     problem = tree.problem
-    for image in problem.group if tree.symmetry else problem.group[:1]:
-        path = [image[square] for square in tour]
+    closed = problem.kind == "closed"
+    group = problem.group if tree.symmetry else problem.group[:1]
+    paths = [[image[square] for square in tour] for image in group]
+    for path in sorted(paths, key=lambda path: _neighbour_table(path, closed)):
         ends = frozenset((path[0], path[-1]))
-        moves = {ends, *map(frozenset, zip(path, path[1:], strict=False))}
+        moves = {ends, *map(frozenset, pairwise(path))}
         for number, root in enumerate(tree.roots):
-            fits = problem.kind == "closed" or frozenset(root.taken[0]) == ends
-            if fits and _agrees(root, moves):
+            if (closed or frozenset(root.taken[0]) == ends) and _agrees(root, moves):
                 return number, moves
     raise Inconsistent("a tour was found that the prefix engine's search does not hold")
+
+
+def _neighbour_table(path: list[int], closed: bool) -> list[list[int]]:
+    """As in `walks`, where an open tour's end is its own second neighbour."""
+    padded = [path[-1], *path, path[0]] if closed else [path[0], *path, path[-1]]
+    return [sorted((padded[step], padded[step + 2])) for step in np.argsort(path)]
 
 
 def _agrees(root: Root, moves: set[frozenset[int]]) -> bool:
@@ -68,4 +76,5 @@ def as_asked(problem: Problem, paths: Squares) -> Squares:
     to_end = problem.end is not None
     place = (paths == (problem.end if to_end else problem.start or 0)).argmax(axis=1) + to_end
     windows = np.lib.stride_tricks.sliding_window_view(np.hstack([paths, paths]), paths.shape[1], axis=1)
-    return windows[np.arange(len(paths)), place]
+    turned: Squares = windows[np.arange(len(paths)), place]
+    return turned

@@ -48,7 +48,7 @@ def run_plan(
     split: bool = False,
     shards: Any = None,
 ) -> Iterator[Done[Any]]:
-    """Run `task` on a frontier plan's shards, or on those given, with progress, unless it takes over a day."""
+    """Run `task` on a frontier plan's shards, or on those given, unless that would take over a day."""
     shards = plan.shards() if shards is None else shards
     meter = Meter(
         title, sum(map(plan.cost, shards)), show=settings.progress, workers=cores_in_use(settings.jobs)

@@ -1,12 +1,13 @@
 """Heat maps of the tours that start on each square, and of those that use each move.
 
 Colours show shares, which are quotients of exact integers, so counts of any length can be drawn. A long
-strip is folded into bands. A move that wraps round the board, or crosses a fold, is drawn as its two halves.
+strip is folded into bands. A move that wraps round the board, or crosses a fold, is drawn as two pieces.
 """
 
 import io
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,13 +39,13 @@ def start_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str
     scale = sheet.colour_bar(
         LogNorm(least, most) if most > 30 * least else Normalize(0, most), "Share of the tours (%)"
     )
-    colours = [scale.to_rgba(share) if share else _EMPTY for share in shares]
+    colours: list[Any] = [scale.to_rgba(share) if share else _EMPTY for share in shares]
     sheet.fill(board.cells, colours)
 
     labels = [_in_lines(count) for count in counts] if digits <= _LONGEST_EXACT else []
     if sheet.points_for(labels) < _SMALLEST_POINTS:
         labels = [
-            f"{share:.2g}%" if 0 < share < 10 else f"{share:.0f}%" if share else "0" for share in shares
+            f"{share:#.2g}%" if 0 < share < 9.95 else f"{share:.0f}%" if share else "0" for share in shares
         ]
     if (points := sheet.points_for(labels)) >= _SMALLEST_POINTS:
         for cell, label, share, colour in zip(board.cells, labels, shares, colours, strict=True):
@@ -70,7 +71,7 @@ def move_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str 
         for share, (u, v) in sorted(zip(shares, board.graph.edges, strict=True))
         for line in sheet.lines(board.cells[u], board.cells[v])
     ]
-    thickest = 6.5 * sheet.inches
+    thickest = 5.5 * sheet.inches
     for used in (False, True):
         chosen = [(share, line) for share, line in strokes if bool(share) == used]
         style: dict[str, Any] = {"colors": _FAINT, "linewidths": thickest / 7, "linestyles": "dotted"}
@@ -117,7 +118,7 @@ def _in_lines(count: int) -> str:
     groups = f"{count:,}".split(",")
     each = math.ceil(len(groups) / math.ceil(len(groups) / 3))
     cuts = [0, *range(len(groups) % each or each, len(groups) + 1, each)]
-    return ",\n".join(",".join(groups[a:b]) for a, b in zip(cuts, cuts[1:], strict=False))
+    return ",\n".join(",".join(groups[a:b]) for a, b in pairwise(cuts))
 
 
 class _Sheet:
@@ -162,7 +163,7 @@ class _Sheet:
             self.axes.add_collection(PolyCollection(squares, **style))
 
     def lines(self, a: Cell, b: Cell) -> list[tuple[Point, Point]]:
-        """A move as one line, or as two that leave their squares in the move's directions."""
+        """A move as one line, or as two that run from its squares to the sides of their bands."""
         board = self.board
         steps = [
             (down, right)
@@ -175,10 +176,19 @@ class _Sheet:
         (x, y), (far_x, far_y) = self.place(a), self.place(b)
         if math.dist((x + right, y + down), (far_x, far_y)) < 1e-6:
             return [((x, y), (far_x, far_y))]
-        return [
-            ((x, y), (x + right / 2, y + down / 2)),
-            ((far_x, far_y), (far_x - right / 2, far_y - down / 2)),
-        ]
+        return [self._to_side(a, (down, right)), self._to_side(b, (-down, -right))]
+
+    def _to_side(self, cell: Cell, step: Cell) -> tuple[Point, Point]:
+        first = cell[self.long_axis] // self.band * self.band
+        part = 1.0
+        for axis in (0, 1):
+            low, high = (
+                (first, min(first + self.band, self.long)) if axis == self.long_axis else (0, self.short)
+            )
+            if step[axis]:
+                part = min(part, ((high if step[axis] > 0 else low) - 0.5 - cell[axis]) / step[axis])
+        x, y = self.place(cell)
+        return (x, y), (x + part * step[1], y + part * step[0])
 
     def points_for(self, labels: Sequence[str]) -> float:
         """The largest font size at which every label fits its square; 0 for no labels."""
@@ -218,7 +228,8 @@ class _Sheet:
         rows = range(board.rows) if self.long_axis else range(first, last + 1)
         cols = range(first, last + 1) if self.long_axis else range(board.cols)
         (left, top), (right, bottom) = self.place((rows[0], cols[0])), self.place((rows[-1], cols[-1]))
-        xs, ys = (left - 0.5, right + 0.5), (top - 0.5, bottom + 0.5)
+        half_x, half_y = 0.5 + 0.06 * board.wraps_columns, 0.5 + 0.06 * board.wraps_rows
+        xs, ys = (left - half_x, right + half_x), (top - half_y, bottom + half_y)
         sides = [
             (xs, (ys[0], ys[0]), rows[0] == 0, board.wraps_rows),
             (xs, (ys[1], ys[1]), rows[-1] == board.rows - 1, board.wraps_rows),
