@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from knight_tours import BadInput, published
 from knight_tours.question import make_question
-from knight_tours.readers.bfiles import format_terms, parse_terms, read_bfile
+from knight_tours.readers.bfiles import format_term, parse_terms, read_bfile
 from knight_tours.sequences import SEQUENCES, find_sequence
 
 SIX = SEQUENCES["A175881"]
@@ -128,11 +128,12 @@ def test_halving_does_not_hide_a_wrong_term(tmp_path):
     assert value.tours < 0 and "odd" in value.reference
 
 
-def test_b_files_are_written_strictly():
-    assert format_terms(SEQUENCES["A169777"], [3, 0, 10**5000]) == f"4 3\n5 0\n6 1{'0' * 5000}\n"
-    assert parse_terms(format_terms(SIX, [10**5000 + 1]), SIX, "f") == {1: 10**5000 + 1}
+def test_terms_of_any_length():
+    line = format_term(6, 10**5000 + 1)
+    assert line == f"6 1{'0' * 4999}1\n"
+    assert parse_terms(line, SIX, "f") == {6: 10**5000 + 1}
 
 
-@given(st.lists(st.integers(0, 10**90), min_size=1))
+@given(st.dictionaries(st.integers(1, 9999), st.integers(0, 10**90), min_size=1))
 def test_b_files_read_back(terms):
-    assert parse_terms(format_terms(SIX, terms), SIX, "f") == dict(enumerate(terms, 1))
+    assert parse_terms("".join(map(format_term, terms, terms.values())), SIX, "f") == terms

@@ -2,11 +2,16 @@
 
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+from knight_tours.store.files import replace_file, writing
+from tour_engine.errors import BadInput
 
 DONE, NO, BAD_INPUT, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 130
 """The exit statuses. A command returns one, or raises `typer.Exit` or one of the project's errors."""
@@ -26,6 +31,28 @@ def error(text: str) -> None:
 def print_json(record: Mapping[str, Any]) -> None:
     """One object on one line. Pass counts as text; times become ISO 8601."""
     print(json.dumps(dict(record), default=_plain), flush=True)
+
+
+def require_writable(path: Path) -> None:
+    """Fail before the work, not after it, if `--out` can plainly not be written."""
+    target = Path(os.path.realpath(path))
+    nearest = next(place for place in (target, *target.parents) if os.path.exists(place))
+    if os.path.isdir(path):
+        raise BadInput(f"cannot write {path}: it is a folder")
+    if not os.path.exists(path) and not nearest.is_dir():
+        raise BadInput(f"cannot write {path}: {nearest} is not a folder")
+    if not os.access(path if os.path.exists(path) else nearest, os.W_OK):
+        raise BadInput(f"cannot write {path}: permission denied")
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """A failure leaves an older file whole. Links are followed; devices and pipes are written in place."""
+    require_writable(path)
+    if path.exists() and not path.is_file():
+        with writing(path):
+            path.write_bytes(data)
+    else:
+        replace_file(path.resolve() if path.is_symlink() else path, data)
 
 
 @contextmanager

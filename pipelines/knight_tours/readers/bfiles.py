@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from knight_tours.published import Published, Values
 from knight_tours.question import Question
 from knight_tours.readers.text import quote, read_text
 from knight_tours.sequences import Sequence, find_sequence
+from knight_tours.store.files import decimal_text, exact_int
 from tour_engine.errors import BadInput
 
 MAX_DIGITS = 100_000
@@ -66,7 +66,7 @@ def parse_terms(text: str, sequence: Sequence, name: str) -> dict[int, int]:
             raise BadInput(f"{where} is not an index and a count written in plain digits: {quote(line)}")
         if len(match[2]) > MAX_DIGITS:
             raise BadInput(f"{where} has {len(match[2]):,} digits; the limit is {MAX_DIGITS:,}")
-        n, tours = int(match[1]), int(Decimal(match[2]))  # int() alone refuses more than 4,300 digits
+        n, tours = int(match[1]), exact_int(match[2])
         if n < sequence.offset:
             raise BadInput(f"{where} has the index {n}, but {sequence.name} starts at {sequence.offset}")
         if terms.setdefault(n, tours) != tours:
@@ -76,6 +76,5 @@ def parse_terms(text: str, sequence: Sequence, name: str) -> dict[int, int]:
     return terms
 
 
-def format_terms(sequence: Sequence, terms: Iterable[int]) -> str:
-    """The b-file of these terms, the first of which is at the sequence's offset."""
-    return "".join(f"{n} {Decimal(tours)}\n" for n, tours in enumerate(terms, sequence.offset))
+def format_term(n: int, tours: int) -> str:
+    return f"{n} {decimal_text(tours)}\n"

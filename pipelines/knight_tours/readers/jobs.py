@@ -14,10 +14,10 @@ from knight_tours.question import Question, choose, make_questions
 from knight_tours.readers.boards import is_drawn
 from knight_tours.readers.sizes import is_size, parse_memory
 from knight_tours.readers.text import quote, read_text, suggest
+from knight_tours.running.settings import ENGINES
 from tour_engine.errors import BadInput, KnightToursError
 
 MAX_JOB_BYTES = 1 << 20
-ENGINES = ("auto", "prefix", "frontier")
 
 _QUESTION_KEYS = ("directed", "distinct", "start", "end", "piece", "wrap", "free")
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -31,10 +31,17 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "memory": (str, int),
     **dict.fromkeys(("results", "plan", "part", "dask"), (str,)),
     "plan_seed": (int,),
+    "effort": (float, int),
     "recount": (bool,),
     "force": (bool,),
 }
-_TYPE_NAMES = {list: "a list", str: "text in quotes", int: "a whole number", bool: "true or false"}
+_TYPE_NAMES = {
+    list: "a list",
+    str: "text in quotes",
+    int: "a whole number",
+    float: "a decimal",
+    bool: "true or false",
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class JobCount:
     results: Path | None = None
     plan: Path | None = None
     plan_seed: int | None = None
+    effort: float | None = None
     part: str | None = None
     dask: str | None = None
     recount: bool = False
@@ -139,7 +147,7 @@ def _count(table: dict[str, Any], folder: Path) -> JobCount:
         plan=_path(table.get("plan"), folder),
         **{
             key: table[key]
-            for key in ("jobs", "plan_seed", "part", "dask", "recount", "force")
+            for key in ("jobs", "plan_seed", "effort", "part", "dask", "recount", "force")
             if key in table
         },
     )
