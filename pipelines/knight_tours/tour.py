@@ -92,5 +92,5 @@ class Tour(Sequence[Any]):
 
     def _on_board(self, wanted: str) -> Board:
         if self._board is None:
-            raise BadInput(f"A tour of a bare graph has no {wanted}.")
+            raise BadInput(f"a tour of a bare graph has no {wanted}")
         return self._board

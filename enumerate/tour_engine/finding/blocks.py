@@ -1,0 +1,228 @@
+"""A knight's tour of any rectangle with both sides at least 5, in time linear in its area.
+
+The board is cut into small blocks, of which only the one holding the start can have an odd area. A path runs
+through a chain of blocks from the start to the end, and every other block gets a closed tour. Neighbouring
+pieces are then joined by exchanging two moves across their border, as in `patching`. A piece is searched for
+once per shape and pair of ends, and a join once per pair of pieces.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, pairwise, product
+from typing import NamedTuple
+
+import numpy as np
+
+from tour_engine.board import Board, Cell
+from tour_engine.errors import BadInput, Unfinished
+from tour_engine.finding.effort import Effort
+from tour_engine.finding.goal import Goal, Indexes
+from tour_engine.finding.obstacles import square_colour
+from tour_engine.finding.patching import Groups
+from tour_engine.finding.solver import attempt
+from tour_engine.finding.task import Task
+
+_ATTEMPTS = 30
+_NOWHERE = -1
+
+
+class _Piece(NamedTuple):
+    """A block's shape, and the ends of its path as vertices of the block; None for a closed tour."""
+
+    rows: int
+    cols: int
+    ends: tuple[int, int] | None = None
+
+
+def blocks(goal: Goal, effort: Effort) -> Indexes:
+    board = goal.rectangle_for("blocks")
+    if min(board.rows, board.cols) < 5:
+        raise BadInput("the blocks method needs both sides to be at least 5; auto handles narrower boards")
+    for _ in range(_ATTEMPTS):
+        ends = flat_ends(goal, effort)
+        route = _Assembly(board, ends, effort).build()
+        if route is not None:
+            if goal.start is not None and route[0] != goal.start:
+                route = np.roll(route, -int(np.flatnonzero(route == goal.start)[0]))
+            return route
+    raise Unfinished(f"gave up after {_ATTEMPTS} attempts to fit the blocks together; try --method auto")
+
+
+def flat_ends(goal: Goal, effort: Effort) -> tuple[int, int] | None:
+    """Ends that serve the goal and that the colours allow without wrapping; None if a cycle will do."""
+    board, odd = goal.rectangle_for("blocks"), goal.size % 2
+    if goal.takes_any_cycle and not odd:
+        return None
+    corner = [r * board.cols + c for r in range(min(board.rows, 5)) for c in range(min(board.cols, 5))]
+    firsts = [0] if goal.start is None else [goal.start]
+    if goal.takes_any_cycle and (goal.kind == "closed" or square_colour(board, firsts[0])):
+        pairs = [(first, last) for first in corner for last in goal.around(first)]
+    else:
+        lasts = corner if goal.end is None else [goal.end]
+        pairs = [pair for pair in product(firsts, lasts) if pair[0] != pair[1] and goal.allows(*pair)]
+    allowed = [(0, 0)] if odd else [(0, 1), (1, 0)]
+    pairs = [(a, b) for a, b in pairs if (square_colour(board, a), square_colour(board, b)) in allowed]
+    if not pairs:
+        raise BadInput("the blocks method uses no wrapped moves, and the colours then forbid these ends")
+    return effort.random.choice(pairs)
+
+
+def _cuts(length: int, unit: int, through: int) -> list[int]:
+    """Borders of pieces `unit` long. The piece that holds `through` takes the remainder as well."""
+    sizes = [unit] * max(length // unit, 1)
+    sizes[min(through // unit, len(sizes) - 1)] += length - sum(sizes)
+    return [0, *accumulate(sizes)]
+
+
+class _Assembly:
+    def __init__(self, board: Board, ends: tuple[int, int] | None, effort: Effort) -> None:
+        self._flat = Board(board.rows, board.cols)
+        self._ends = ends
+        self._effort = effort
+        row, col = divmod(ends[0] if ends else 0, board.cols)
+        unit = 8 if 5 in (board.rows, board.cols) else 6  # 5x6 has too few tours to choose from
+        self._tops, self._lefts = _cuts(board.rows, unit, row), _cuts(board.cols, unit, col)
+        self._pieces = {
+            (i, j): _Piece(bottom - top, right - left)
+            for i, (top, bottom) in enumerate(pairwise(self._tops))
+            for j, (left, right) in enumerate(pairwise(self._lefts))
+        }
+        self._tours: dict[_Piece, list[Cell] | None] = {}
+        self._crossings: list[tuple[int, int]] = []
+        self._chain: list[Cell] = []
+
+    def build(self) -> Indexes | None:
+        if self._ends and not self._lay_chain(*self._ends):
+            return None
+        if not all(map(self._tour, dict.fromkeys(self._pieces.values()))):
+            return None
+        links = self._link()
+        if not self._join(links):
+            return None
+        self._explain()
+        # A square's two neighbours add up to a number from which either gives the other.
+        sums = links.reshape(-1, 2).sum(axis=1).data
+        route = np.empty(self._flat.squares, dtype=np.int64)
+        steps = route.data
+        behind, here = (_NOWHERE, self._ends[0]) if self._ends else (int(links[0]), 0)
+        for step in range(len(route)):
+            steps[step] = here
+            behind, here = here, sums[here] - behind
+        return route
+
+    def _tour(self, piece: _Piece) -> list[Cell] | None:
+        if piece not in self._tours:
+            neighbours = Goal(Board(piece.rows, piece.cols)).neighbours
+            task = Task(neighbours, piece.ends[0], piece.ends[1:]) if piece.ends else Task(neighbours)
+            path = attempt(task, self._effort)
+            self._tours[piece] = [divmod(v, piece.cols) for v in path] if path else None
+        return self._tours[piece]
+
+    def _block_of(self, v: int) -> Cell:
+        row, col = divmod(v, self._flat.cols)
+        return bisect_right(self._tops, row) - 1, bisect_right(self._lefts, col) - 1
+
+    def _corner(self, block: Cell) -> int:
+        return self._tops[block[0]] * self._flat.cols + self._lefts[block[1]]
+
+    def _set_path(self, block: Cell, first: int, last: int) -> bool:
+        rows, cols, _ = self._pieces[block]
+        (a, b), (c, d) = (divmod(v - self._corner(block), self._flat.cols) for v in (first, last))
+        self._pieces[block] = _Piece(rows, cols, (a * cols + b, c * cols + d))
+        return first != last and self._tour(self._pieces[block]) is not None
+
+    def _lay_chain(self, first: int, last: int) -> bool:
+        (i, j), final = self._block_of(first), self._block_of(last)
+        self._chain = [(i, j)]
+        while (i, j) != final:
+            i, j = (
+                (i + (1 if i < final[0] else -1), j)
+                if i != final[0]
+                else (i, j + (1 if j < final[1] else -1))
+            )
+            self._chain.append((i, j))
+        for block, following in pairwise(self._chain):
+            for leave, enter in self._moves_between(block, following):
+                if self._set_path(block, first, leave) and (
+                    following != final or self._set_path(final, enter, last)
+                ):
+                    self._crossings.append((leave, enter))
+                    first = enter
+                    break
+            else:
+                return False
+        return self._set_path(final, first, last)
+
+    def _moves_between(self, block: Cell, other: Cell) -> Iterator[tuple[int, int]]:
+        (i, j), cols = block, self._flat.cols
+        rows_here, cols_here = range(*self._tops[i : i + 2]), range(*self._lefts[j : j + 2])
+        if other[0] != i:
+            rows_here = rows_here[-2:] if other[0] > i else rows_here[:2]
+        else:
+            cols_here = cols_here[-2:] if other[1] > j else cols_here[:2]
+        for row, col in product(rows_here, cols_here):
+            for r, c in self._flat.moves_from((row, col)):
+                if self._block_of(r * cols + c) == other:
+                    yield row * cols + col, r * cols + c
+
+    def _link(self) -> Indexes:
+        """Entries 2v and 2v + 1 are the neighbours of v on its piece."""
+        corners: dict[_Piece, list[int]] = {}
+        for block, piece in self._pieces.items():
+            corners.setdefault(piece, []).append(self._corner(block))
+        links = np.empty((self._flat.squares, 2), dtype=np.int64)
+        for piece, starts in corners.items():
+            routes = np.add.outer(starts, [r * self._flat.cols + c for r, c in self._tours[piece] or ()])
+            links[routes, 0], links[routes, 1] = np.roll(routes, 1, axis=1), np.roll(routes, -1, axis=1)
+        for leave, enter in self._crossings:
+            links[leave, 1], links[enter, 0] = enter, leave
+        if self._ends:
+            links[self._ends[0], 0] = links[self._ends[1], 1] = _NOWHERE
+        return links.reshape(-1)
+
+    def _join(self, table: Indexes) -> bool:
+        links, across = table.data, len(self._lefts) - 1
+        groups = Groups(len(self._pieces))
+        for (i, j), (k, m) in pairwise(self._chain):
+            groups.unite(i * across + j, k * across + m)
+        known: dict[tuple[_Piece, _Piece, bool], list[int]] = {}
+
+        def switch(a: int, b: int, c: int, d: int) -> bool:
+            """Exchange the moves a-b and c-d for a-c and b-d, if they are there."""
+            if b not in links[2 * a : 2 * a + 2] or d not in links[2 * c : 2 * c + 2]:
+                return False
+            for v, old, new in ((a, b, c), (b, a, d), (c, d, a), (d, c, b)):
+                links[2 * v + (links[2 * v] != old)] = new
+            return True
+
+        for (i, j), piece in self._pieces.items():
+            for other in ((i, j - 1), (i - 1, j)):
+                here, there = i * across + j, other[0] * across + other[1]
+                if min(other) < 0 or groups.root(here) == groups.root(there):
+                    continue
+                key, corner = (piece, self._pieces[other], other[0] == i), self._corner((i, j))
+                if key in known and switch(*[corner + v for v in known[key]]):
+                    groups.unite(here, there)
+                elif found := next(self._switches((i, j), other, links), None):
+                    switch(*found)
+                    known[key] = [v - corner for v in found]
+                    groups.unite(here, there)
+        return groups.count == 1
+
+    def _switches(self, block: Cell, other: Cell, links: memoryview) -> Iterator[tuple[int, int, int, int]]:
+        cols = self._flat.cols
+        for a, c in self._moves_between(block, other):
+            for b, d in product(links[2 * a : 2 * a + 2], links[2 * c : 2 * c + 2]):
+                inside = _NOWHERE not in (b, d) and (self._block_of(b), self._block_of(d)) == (block, other)
+                if inside and abs((b // cols - d // cols) * (b % cols - d % cols)) == 2:
+                    yield a, b, c, d
+
+    def _explain(self) -> None:
+        say, blocks = self._effort.say, len(self._pieces)
+        shapes = ", ".join(sorted({f"{piece.rows}x{piece.cols}" for piece in self._pieces.values()}))
+        say(f"Cut the board into {blocks} block{'s' * (blocks > 1)} of shape {shapes}.")
+        if self._chain:
+            say(f"Ran a path from the start to the end through {len(self._chain)} of them, one by one.")
+        if joins := blocks - max(len(self._chain), 1):
+            say("Found a closed tour for each shape of the other blocks, and copied it to all of that shape.")
+            say(f"Joined the pieces by exchanging two moves across a border, {joins} times.")

@@ -1,0 +1,176 @@
+"""The tour that is wanted. Unlike a Problem, a Goal is cheap on a board of millions of squares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tour_engine.board import KNIGHT, Board, Cell
+from tour_engine.errors import BadInput, TooLarge
+from tour_engine.finding.task import Neighbours, Task
+from tour_engine.graph import Graph
+from tour_engine.problem import Kind
+
+Indexes = NDArray[np.int64]
+
+MAX_SQUARES = 10_000_000
+MAX_SEARCHED_SQUARES = 1_000_000
+MAX_SEARCHED_MOVES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`start` and `end` are vertices: places in the reading order of the squares."""
+
+    space: Board | Graph
+    kind: Kind = "open"
+    start: int | None = None
+    end: int | None = None
+    name: Callable[[int], str] = str
+
+    @property
+    def size(self) -> int:
+        return self.space.squares if isinstance(self.space, Board) else self.space.size
+
+    @property
+    def rectangle(self) -> Board | None:
+        """The board, if the piece is the knight and there are no holes. It may wrap."""
+        board = self.space
+        return board if isinstance(board, Board) and board.leaps == KNIGHT and not board.holes else None
+
+    def rectangle_for(self, method: str) -> Board:
+        if self.rectangle is None:
+            raise BadInput(f"the {method} method needs a knight on a rectangle without holes")
+        return self.rectangle
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return _neighbours(self.space) if isinstance(self.space, Board) else self.space.neighbours
+
+    def around(self, v: int) -> Sequence[int]:
+        """The neighbours of one vertex, which on a rectangle costs no graph."""
+        if board := self.rectangle:
+            return [row * board.cols + col for row, col in board.moves_from(divmod(v, board.cols))]
+        return self.neighbours[v]
+
+    def allows(self, first: int, last: int) -> bool:
+        """Whether a path through every vertex with these ends is the tour wanted."""
+        if self.start not in (None, first) or self.end not in (None, last):
+            return False
+        if self.kind == "open":
+            return True
+        touching = last in self.around(first)
+        return touching and self.size >= 3 if self.kind == "closed" else not touching
+
+    def lasts(self, first: int) -> Sequence[int]:
+        """Where the tour may end if it starts at `first`."""
+        if self.end is not None:
+            return [self.end] if self.allows(first, self.end) else []
+        if self.kind == "closed":
+            return self.around(first)
+        banned = {first, *self.around(first)} if self.kind == "unclosable" else {first}
+        return [v for v in range(self.size) if v not in banned or self.size == 1]
+
+    @property
+    def takes_any_cycle(self) -> bool:
+        """Whether every closed tour can be numbered so as to be the tour wanted."""
+        return self.kind != "unclosable" and self.end is None
+
+    def numbered(self, cycle: list[int]) -> list[int]:
+        at = 0 if self.start is None else cycle.index(self.start)
+        return cycle[at:] + cycle[:at]
+
+    def task(self) -> Task:
+        """The goal for the general solvers, which cannot keep two free ends from touching."""
+        order, inner = None, frozenset[int]()
+        if isinstance(board := self.space, Board) and board.cols > board.rows:
+            order = np.argsort(places(board) % board.cols, kind="stable").tolist()
+        ends: Sequence[int] | None = None
+        if self.kind != "closed" or self.end is not None:
+            ends = range(self.size) if self.start is None else self.lasts(self.start)
+            if self.four_wide:
+                inner = frozenset(filter(self.is_inner, range(self.size)))
+                ends = [v for v in ends if v not in inner]
+        return Task(self.neighbours, None if ends is None else self.start, ends, self.name, order, inner)
+
+    @property
+    def four_wide(self) -> bool:
+        """Whether this is a knight's board of four lines, two outer and two inner, with two colours."""
+        board = self.rectangle
+        if board is None:
+            return False
+        if board.rows == 4 and not board.wraps_rows and board.cols >= 3:
+            return not board.wraps_columns or board.cols % 2 == 0
+        if board.cols == 4 and not board.wraps_columns and board.rows >= 3:
+            return not board.wraps_rows or board.rows % 2 == 0
+        return False
+
+    def is_inner(self, v: int) -> bool:
+        """On a board that is `four_wide`, whether the vertex is on one of the two middle lines."""
+        assert isinstance(self.space, Board)
+        row, col = divmod(v, self.space.cols)
+        return (row if self.space.rows == 4 and not self.space.wraps_rows else col) in (1, 2)
+
+
+def places(board: Board) -> Indexes:
+    """row * cols + column, by vertex."""
+    free = np.ones(board.rows * board.cols, dtype=bool)
+    free[[row * board.cols + col for row, col in board.holes]] = False
+    return np.flatnonzero(free)
+
+
+def vertex_of(board: Board, cell: Cell) -> int:
+    return cell[0] * board.cols + cell[1] - sum(hole < cell for hole in board.holes)
+
+
+def cell_of(board: Board, v: int) -> Cell:
+    return board.cells[v] if board.holes else divmod(v, board.cols)
+
+
+def legal_offsets(board: Board) -> list[Cell]:
+    """The offsets that lead to different squares from somewhere. They are not negative where they wrap."""
+    offsets = {
+        (a % board.rows if board.wraps_rows else a, b % board.cols if board.wraps_columns else b)
+        for a, b in board.offsets
+    }
+    return sorted((a, b) for a, b in offsets - {(0, 0)} if abs(a) < board.rows and abs(b) < board.cols)
+
+
+def legal_moves(board: Board, route: Indexes) -> NDArray[np.bool_]:
+    """For each two successive places on `route`, whether they are a move apart."""
+    down, right = np.diff(route // board.cols), np.diff(route % board.cols)
+    if board.wraps_rows:
+        down %= board.rows
+    if board.wraps_columns:
+        right %= board.cols
+    legal = np.zeros(len(down), dtype=bool)
+    for a, b in legal_offsets(board):
+        legal |= (down == a) & (right == b)
+    return legal
+
+
+def _neighbours(board: Board) -> Neighbours:
+    """The same graph as `board.graph`, built by whole columns of a table."""
+    if board.squares > MAX_SEARCHED_SQUARES or board.squares * len(board.offsets) > MAX_SEARCHED_MOVES:
+        raise TooLarge(
+            f"this board needs a search, whose limit is {MAX_SEARCHED_SQUARES:,} squares and "
+            f"{MAX_SEARCHED_MOVES:,} moves; only the blocks method goes further"
+        )
+    where = places(board)
+    own = np.arange(len(where))
+    vertex = np.full(board.rows * board.cols, -1, dtype=np.int32)
+    vertex[where] = own
+    offsets = legal_offsets(board)
+    table = np.empty((len(where), len(offsets)), dtype=np.int32)
+    for column, (down, right) in enumerate(offsets):
+        row, col = where // board.cols + down, where % board.cols + right
+        row = row % board.rows if board.wraps_rows else row
+        col = col % board.cols if board.wraps_columns else col
+        inside = (row >= 0) & (row < board.rows) & (col >= 0) & (col < board.cols)
+        table[:, column] = np.where(inside, vertex[np.where(inside, row * board.cols + col, 0)], -1)
+    # Going through an array of objects makes all mentions of a vertex share one int.
+    targets = own.astype(object)[table[table >= 0]].tolist()
+    stops = np.cumsum((table >= 0).sum(axis=1)).tolist()
+    return [tuple(targets[a:b]) for a, b in zip([0, *stops], stops, strict=False)]

@@ -1,0 +1,104 @@
+"""The way in: rule a tour out, or run the method asked for, and check what it returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from tour_engine.board import Board
+from tour_engine.errors import BadInput, Inconsistent, NoTour, TooLarge
+from tour_engine.finding.auto import auto, search
+from tour_engine.finding.blocks import blocks
+from tour_engine.finding.clues import Clues, complete
+from tour_engine.finding.effort import Effort
+from tour_engine.finding.euler import euler
+from tour_engine.finding.frame import frame
+from tour_engine.finding.goal import MAX_SQUARES, Goal, Indexes, legal_moves, places
+from tour_engine.finding.obstacles import check_goal, examine
+from tour_engine.finding.quarters import quarters
+from tour_engine.finding.semimagic import semimagic
+from tour_engine.finding.solver import backtrack, solve
+from tour_engine.finding.vandermonde import vandermonde
+from tour_engine.finding.warnsdorff import TieBreak, warnsdorff
+
+Method = Literal["auto", "backtracking", "warnsdorff", "euler", "vandermonde", "frame", "quarters", "blocks"]
+
+
+def find_tour(
+    goal: Goal,
+    effort: Effort,
+    method: Method = "auto",
+    *,
+    tie_break: TieBreak = "roth",
+    clues: Clues | None = None,
+    magic: bool = False,
+) -> Indexes:
+    """The vertices of a verified tour. The clues are kept, except that Euler's method rearranges them."""
+    kept = clues if clues and method != "euler" else {}
+    goal = _pinned(goal, kept)
+    if goal.size > MAX_SQUARES:
+        raise TooLarge(f"the board has {goal.size:,} squares, and the limit for one tour is {MAX_SQUARES:,}")
+    check_goal(goal)
+    finders: dict[Method, Callable[[Goal, Effort], Sequence[int] | Indexes]] = {
+        "auto": semimagic if magic else auto,
+        "backtracking": partial(search, solver=backtrack),
+        "warnsdorff": partial(warnsdorff, tie_break=tie_break),
+        "euler": partial(_euler, clues=clues or {}),
+        "vandermonde": vandermonde,
+        "frame": frame,
+        "quarters": quarters,
+        "blocks": blocks,
+    }
+    if kept and method not in ("auto", "backtracking"):
+        raise BadInput(f"--complete works with the methods auto, backtracking and euler, not {method}")
+    if kept:
+        route = np.array(complete(goal, effort, kept, solve if method == "auto" else backtrack))
+    elif goal.start is None and goal.end is not None:
+        effort.say(f"Work backwards: find a tour from {goal.name(goal.end)}, and reverse it at the end.")
+        route = np.asarray(finders[method](replace(goal, start=goal.end, end=None), effort))[::-1]
+    else:
+        route = np.asarray(finders[method](goal, effort))
+    if not _is_tour(goal, route) or any(route[step] != v for step, v in kept.items()):
+        raise Inconsistent(
+            f"the {method} method returned something that is not the tour wanted: this is a bug"
+        )
+    return route
+
+
+def _pinned(goal: Goal, clues: Clues) -> Goal:
+    ends = []
+    for which, v, step in (("first", goal.start, 0), ("last", goal.end, goal.size - 1)):
+        if v is not None and (clues[step] != v if step in clues else v in clues.values()):
+            raise BadInput(f"the grid to complete does not allow {goal.name(v)} to be the {which} square")
+        ends.append(clues.get(step, v))
+    return replace(goal, start=ends[0], end=ends[1])
+
+
+def _euler(goal: Goal, effort: Effort, clues: Clues) -> list[int]:
+    steps = sorted(clues)
+    path = [clues[step] for step in steps]
+    for step, v in zip(steps[1:], path[1:], strict=True):
+        if clues.get(step - 1) not in goal.neighbours[v]:
+            raise BadInput(
+                f"Euler's method needs one path, but no move leads to step {step + 1} on {goal.name(v)}"
+            )
+    closed = Goal(goal.space, "closed")
+    try:
+        check_goal(closed)
+        examine(closed.task())
+    except NoTour:
+        return euler(goal, effort, path, closable=False)
+    return euler(goal, effort, path)
+
+
+def _is_tour(goal: Goal, route: Indexes) -> bool:
+    if not np.array_equal(np.sort(route), np.arange(goal.size)):
+        return False
+    if isinstance(goal.space, Board):
+        legal = bool(legal_moves(goal.space, places(goal.space)[route]).all())
+    else:
+        legal = all(b in goal.neighbours[a] for a, b in pairwise(route.tolist()))
+    return legal and goal.allows(int(route[0]), int(route[-1]))

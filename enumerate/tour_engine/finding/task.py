@@ -1,0 +1,86 @@
+"""The one question that the general solvers answer: a cycle, or a path with given ends, through a graph."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+Neighbours = Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Task:
+    """A cycle if `ends` is None. Otherwise a path from `start` to one of `ends`, or between two of them."""
+
+    neighbours: Neighbours
+    start: int | None = None
+    ends: Sequence[int] | None = None
+    name: Callable[[int], str] = str
+    order: Sequence[int] | None = None
+    """The vertices along the length of the board, so that neighbours are near each other."""
+    inner: frozenset[int] = frozenset()
+    """Vertices such that no solution has more than one move between two of them."""
+
+    @property
+    def size(self) -> int:
+        return len(self.neighbours)
+
+    def within(self, vertices: Sequence[int], start: int, ends: Iterable[int]) -> "Task":
+        """The path through `vertices` alone, which are renumbered by their places in that list."""
+        place = {v: i for i, v in enumerate(vertices)}
+        return replace(
+            self,
+            neighbours=[[place[u] for u in self.neighbours[v] if u in place] for v in vertices],
+            start=place[start],
+            ends=[place[v] for v in ends if v in place],
+            name=lambda i: self.name(vertices[i]),
+            order=self.order and [place[v] for v in self.order if v in place],
+            inner=frozenset(place[v] for v in self.inner if v in place),
+        )
+
+    def ring(self, colours: Sequence[int] | None) -> Neighbours:
+        """A graph whose cycles through every vertex are the solutions.
+
+        A path is closed by three extra vertices in a row: the first touches its possible starts, and the
+        third its possible ends. Where two free ends must differ in colour, each gets a colour of its own.
+        """
+        if self.ends is None:
+            return self.neighbours
+        firsts, lasts = self.ends if self.start is None else [self.start], self.ends
+        if self.start is None and colours and self.size % 2 == 0:
+            firsts, lasts = [v for v in lasts if not colours[v]], [v for v in lasts if colours[v]]
+        ring = list(self.neighbours)
+        for hub, vertices in ((self.size, firsts), (self.size + 2, lasts)):
+            for v in vertices:
+                ring[v] = (*ring[v], hub)
+        return [*ring, (*firsts, self.size + 1), (self.size, self.size + 2), (*lasts, self.size + 1)]
+
+    def unring(self, links: Neighbours) -> list[int]:
+        """The solution, from each vertex's two neighbours on a cycle of `ring`."""
+        if self.ends is None:
+            return trace(links, 0, links[0][0])
+        return trace(links, self.size, self.size + 1)[1:-2]
+
+
+def trace(links: Neighbours, first: int, behind: int) -> list[int]:
+    """The cycle through `first`, leaving it away from its neighbour `behind`."""
+    cycle, here = [], first
+    while True:
+        cycle.append(here)
+        a, b = links[here]
+        behind, here = here, b if a == behind else a
+        if here == first:
+            return cycle
+
+
+def distances(neighbours: Neighbours, sources: Iterable[int]) -> list[int]:
+    """The fewest moves from any of `sources` to each vertex, or -1 where there is no way."""
+    distance = [-1] * len(neighbours)
+    queue = list(sources)
+    for v in queue:
+        distance[v] = 0
+    for v in queue:
+        further = distance[v] + 1
+        for u in neighbours[v]:
+            if distance[u] < 0:
+                distance[u] = further
+                queue.append(u)
+    return distance

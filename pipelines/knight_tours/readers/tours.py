@@ -1,0 +1,143 @@
+"""Tours and parts of tours as people write them: numbered grids, lists of squares, and our own JSON lines."""
+
+import json
+import logging
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from typing import NamedTuple
+
+from knight_tours.readers.masks import parse_mask
+from knight_tours.readers.pieces import parse_piece
+from knight_tours.readers.text import clean_text, quote, read_text, suggest
+from knight_tours.readers.tours_grid import Grid, read_grid
+from knight_tours.readers.tours_moves import read_pairs, read_squares
+from tour_engine.board import Board, Cell
+from tour_engine.errors import BadInput
+
+log = logging.getLogger(__name__)
+
+EXAMPLES = ("jaenisch", "euler-60")
+_MAX_SIDE = 10**9
+
+
+class Route(NamedTuple):
+    """What a text says, right or wrong: squares may repeat or lie off the board, and steps may be missing."""
+
+    board: Board
+    cells: list[Cell]
+    steps: Sequence[int]
+    """The number written for each of `cells`, in rising order."""
+    first: int = 1
+    """The number of the first step: 0 or 1."""
+
+
+def read_source(source: str | os.PathLike[str]) -> str:
+    """The text of a file, of standard input for `-`, or of `example:NAME`."""
+    if not (isinstance(source, str) and source.startswith("example:")):
+        return read_text(source)
+    name = source.removeprefix("example:")
+    if name not in EXAMPLES:
+        raise BadInput(f"there is no example {quote(name)}: {suggest(name, EXAMPLES)}")
+    return files("knight_tours").joinpath(f"data/examples/{name}.txt").read_text(encoding="utf-8")
+
+
+def parse_routes(
+    text: str, board: Board | None = None, *, origin: int | None = None, to_complete: bool = False
+) -> list[Route]:
+    """Every route in `text`: one, unless it has a tour to a line.
+
+    Without `board`, a grid shows its own, and a list is on the smallest rectangle that holds it. `origin` is
+    the number of the first row and column in pairs.
+    """
+    if isinstance(origin, bool) or origin not in (None, 0, 1):
+        raise BadInput(f"--origin must be 0 or 1, not {quote(origin)}")
+    text = unicodedata.normalize("NFKC", clean_text(text))
+    if re.match(r'\s*\{\s*"', text):
+        return _from_json(text, board)
+    lists = [_place_squares(squares, board) for squares in read_squares(text)]
+    if not lists and (pairs := read_pairs(text)):
+        lists = [_place_pairs(pairs, board, origin)]
+    if not lists:
+        shape = (board.rows, board.cols) if board else None
+        return [_place_grid(read_grid(text, shape), board, to_complete)]
+    if board is None and to_complete:
+        raise BadInput("a list of squares does not show the board's size: give the board, as in: find 8x8")
+    if board is None:
+        size = f"{lists[0].board.rows}x{lists[0].board.cols}"
+        log.info("Took the board to be %s, the smallest that holds the squares; --board gives another.", size)
+    return lists
+
+
+def _listed(board: Board, cells: list[Cell]) -> Route:
+    return Route(board, cells, range(1, len(cells) + 1))
+
+
+def _place_squares(squares: list[tuple[int, int]], board: Board | None) -> Route:
+    """`squares` are a column from 0 and a rank from 1."""
+    board = board or Board(max(rank for _, rank in squares), max(col for col, _ in squares) + 1)
+    return _listed(board, [(board.rows - rank, col) for col, rank in squares])
+
+
+def _place_pairs(pairs: list[Cell], board: Board | None, origin: int | None) -> Route:
+    bottom, right = max(row for row, _ in pairs), max(col for _, col in pairs)
+    if origin is None:
+        origin = min(1, *map(min, pairs))
+        if origin and board and bottom < board.rows and right < board.cols:
+            raise BadInput("the pairs could count from 0 or from 1: say which with --origin 0 or --origin 1")
+        log.info("Read the pairs as row,column from %d at the top left.", origin)
+    board = board or Board(max(bottom + 1 - origin, 1), max(right + 1 - origin, 1))
+    return _listed(board, [(row - origin, col - origin) for row, col in pairs])
+
+
+def _place_grid(grid: Grid, board: Board | None, to_complete: bool) -> Route:
+    if board and (grid.rows, grid.cols) != (board.rows, board.cols):
+        raise BadInput(f"the grid is {grid.rows}x{grid.cols}, but the board is {board.rows}x{board.cols}")
+    board = replace(board, holes=board.holes | grid.holes) if board else Board(*grid[:2], grid.holes)
+    if board.squares == 0:
+        raise BadInput("the grid has nothing but holes")
+    numbers = grid.numbers
+    places = [place for place, number in enumerate(numbers) if number >= 0]
+    if 0 in numbers:
+        on_board = [p for p in places if numbers[p] or divmod(p, grid.cols) in board]
+        zeros = sum(not numbers[place] for place in on_board)
+        # Two zeros are a slip if the rest run to the last step of a tour from 0. Otherwise they are blanks.
+        blank = to_complete or zeros > 2 or (zeros == 2 and max(numbers) != board.squares - 1)
+        places = [place for place in on_board if numbers[place] or not blank]
+    places.sort(key=numbers.__getitem__)
+    steps = [numbers[place] for place in places]
+    log.info("Read a %dx%d grid of %d squares, %d numbered.", *grid[:2], board.squares, len(steps))
+    return Route(board, [divmod(place, grid.cols) for place in places], steps, min([1, *steps[:1]]))
+
+
+def _from_json(text: str, board: Board | None) -> list[Route]:
+    try:
+        whole = text.count("{") == 1
+        records = [json.loads(part) for part in ([text] if whole else text.split("\n")) if part.strip()]
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the text starts like JSON, but is not: {error}") from None
+    routes = []
+    for record in records:
+        tour = record.get("tour") if isinstance(record, dict) else None
+        lists = read_squares(" ".join(map(str, tour)) if isinstance(tour, list) else str(tour))
+        if len(lists) != 1:
+            raise BadInput('a JSON object must have the squares in "tour", as find --json writes them')
+        routes.append(_place_squares(lists[0], board or _recorded_board(record)))
+    return routes
+
+
+def _recorded_board(record: dict[str, object]) -> Board | None:
+    rows, cols, mask, wrap = (record.get(key) for key in ("rows", "cols", "mask", "wrap"))
+    if isinstance(mask, str):
+        board = parse_mask(mask.replace("/", "\n"))
+    elif type(rows) is type(cols) is int and 0 < min(rows, cols) <= max(rows, cols) < _MAX_SIDE:
+        board = Board(rows, cols)
+    else:
+        return None
+    board = replace(board, leaps=parse_piece(str(record.get("piece", "knight"))))
+    for word in ("columns", "rows", "both"):
+        board = replace(board, wrap=word) if wrap == word else board
+    return board

@@ -1,0 +1,1 @@
+"""Single tours: searching for one, judging one, and describing a board."""
