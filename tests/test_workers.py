@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fake_engine import MIB, FakePlan
 from knight_tours.running import memory
-from knight_tours.running.cover import Cover, deal
+from knight_tours.running.cover import Cover, deal, spread
 from knight_tours.running.progress import Meter
 from knight_tours.running.workers import run_shards
 from knight_tours.store.shards import Record
@@ -143,6 +143,13 @@ def test_parts_are_a_fair_exact_cover(size, parts):
     assert sum(plan.value(shard) for hand in hands for shard in hand) == plan.answer
     loads = [sum(map(plan.cost, hand)) for hand in hands]
     assert len(loads) == parts and max(loads) <= 1.25 * min(loads)
+
+
+def test_a_few_large_shards_are_spread_over_many_workers():
+    plan = FakePlan(size=2, price=10)
+    assert sorted(spread(plan, plan.shards(), 1)) == plan.shards()
+    pieces = spread(plan, plan.shards(), 8)
+    assert len(pieces) == 12 and sum(map(plan.value, pieces)) == plan.answer
 
 
 def test_time_left_is_calibrated_by_earlier_runs():

@@ -5,12 +5,16 @@ Runs with different memory or parts split differently, so finished shards may ov
 """
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from knight_tours.store.shards import Record, shard_name
 from tour_engine.engine import Plan, Shard
 from tour_engine.errors import Inconsistent
 
+_LONGEST_TAIL = 1.3
+"""No shard should cost more than this many times a worker's fair share."""
+_WORTH_SPLITTING_SECONDS = 0.3
+_DEAREST_SPLIT = 1.5
 _PIECES_PER_PART = 4
 _MOST_PIECES_PER_PART = 64
 
@@ -76,6 +80,22 @@ class Cover:
         costs = [self.plan.cost(child) or 1e-12 for child in children]
         pairs = zip(children, costs, strict=True)
         return [piece for child, own in pairs for piece in self._weighed(child, cost * own / sum(costs))]
+
+
+def spread(plan: Plan, shards: Sequence[Shard], workers: int) -> list[Shard]:
+    """Splits the shards that would keep one worker busy long after the others have finished."""
+    total = sum(map(plan.cost, shards))
+    largest = max(_LONGEST_TAIL * total / workers, _WORTH_SPLITTING_SECONDS)
+    waiting, pieces = list(shards), []
+    while waiting:
+        shard = waiting.pop()
+        cost = plan.cost(shard)
+        children = plan.split(shard) if cost > largest else ()
+        if children and sum(map(plan.cost, children)) < _DEAREST_SPLIT * cost:
+            waiting += children
+        else:
+            pieces.append(shard)
+    return pieces
 
 
 def deal(plan: Plan, parts: int) -> list[list[Shard]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from knight_tours.question import Question
 from knight_tours.running import memory
-from knight_tours.running.cover import Cover, deal
+from knight_tours.running.cover import Cover, deal, spread
 from knight_tours.running.progress import Meter, in_time
 from knight_tours.running.settings import Settings
 from knight_tours.running.workers import cores_in_use, release_memory, run_shards
@@ -136,6 +136,8 @@ class Job:
         self.require_within_a_day(meter)
         if self.done and missing:
             log.info("%s: resuming from %d stored shards.", question, len(self.done))
+        missing = spread(plan, missing, cores_in_use(self.settings.jobs))
+        meter.total = meter.done + sum(map(plan.cost, missing))
         with meter:
             for _ in self.run(missing, meter):
                 pass
