@@ -40,6 +40,14 @@ class Tally(NamedTuple):
     peak_bytes: int
 
 
+class Sweep(NamedTuple):
+    """The result of a shard that yields many numbers at once."""
+
+    values: tuple[int, ...]
+    work: int
+    peak_bytes: int
+
+
 class Plan(Protocol):
     """A way to cut one problem into shards. It can be pickled, and threads may share it.
 

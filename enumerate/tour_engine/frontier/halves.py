@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tour_engine.frontier.kernels.join import Meeting
+from tour_engine.frontier.kernels.backward import Completed
+from tour_engine.frontier.kernels.join import Meeting, weighted_sum
 from tour_engine.frontier.kernels.words import Array
-from tour_engine.frontier.levels import Level, Sweeper
+from tour_engine.frontier.levels import Level, Sweeper, whole
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.schedule import Schedule
 from tour_engine.frontier.workspace import Workspace
@@ -28,6 +29,12 @@ class Halves(Sweeper):
     def towards(self, half: int, last: tuple[Level, Level]) -> Meeting:
         """The meeting that completes the states of `half`. A pattern's complement has the same loose ends."""
         return self.meeting(last[1 - half], last[half], self.patterns[half], self.partners)
+
+    def tours_through(self, last: Completed, half: int) -> int:
+        """The weighted count, from the completions of one half's last level."""
+        return whole(
+            weighted_sum(self.space.words, last.bounds, self.weights[half], self.count_bits, last.ways)
+        )
 
     def one_pass(self, modulus: int) -> tuple[int, int]:
         """The weighted count and its scale: see `levels`."""

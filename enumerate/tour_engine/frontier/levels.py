@@ -14,14 +14,14 @@ from tour_engine.engine import ShardTooLarge
 from tour_engine.frontier.kernels import join, states
 from tour_engine.frontier.kernels.join import DENSE_PAIRS, Meeting
 from tour_engine.frontier.kernels.pairings import INSERT, JOIN, PAIRINGS, TABLE_PAIRS, fields, operation
-from tour_engine.frontier.kernels.states import LINK, SEEN, WORK, Arithmetic
+from tour_engine.frontier.kernels.states import LINK, SHIFT, WORK, Arithmetic
 from tour_engine.frontier.kernels.words import Array
 from tour_engine.frontier.schedule import Stage
 from tour_engine.frontier.tables import tables_for
 from tour_engine.frontier.workspace import Workspace
 
 MOST_COUNT_BITS = 46
-_TRANSITIONS_PER_CALL = 1 << 22
+TRANSITIONS_PER_CALL = 1 << 22
 _JOINED_PER_CALL = 1 << 20
 
 
@@ -53,14 +53,14 @@ def whole(words: Sequence[int]) -> int:
 class Sweeper:
     """Makes passes over the stages in a workspace; all must have been linked before."""
 
-    def __init__(self, space: Workspace, count_bits: int | None = None) -> None:
+    def __init__(self, space: Workspace) -> None:
         codes = np.flatnonzero(space.needed).tolist()
         pairs = max((k + (kind == INSERT) for kind, k, _, _ in map(fields, codes)), default=0)
         if pairs > DENSE_PAIRS:
             codes += [operation(JOIN, TABLE_PAIRS, 0, j) for j in range(1, 2 * TABLE_PAIRS)]
         self.space = space
         self.tables = tables_for(codes)
-        self.count_bits = count_bits or count_bits_for(pairs)
+        self.count_bits = count_bits_for(pairs)
 
     def start(self, upward: bool) -> Level:
         """The level before any step: no loose ends, in one way."""
@@ -75,28 +75,14 @@ class Sweeper:
         space = self.space
         bounds = space.take(stage.targets + 1, upward)
         bounds[0], limit = space.mark(upward), space.mark(not upward)
-        shift = 0
-        while True:
-            arithmetic, progress = Arithmetic(self.count_bits, modulus, shift), np.zeros(4, np.int64)
-            while progress[LINK] < len(stage.links):
-                space.limits.poll()
-                arguments = (
-                    source.bounds,
-                    stage.links,
-                    bounds,
-                    limit,
-                    arithmetic,
-                    self.tables,
-                    space.scratch,
-                )
-                if not states.sweep(space.words, *arguments, progress, _TRANSITIONS_PER_CALL):
-                    raise ShardTooLarge
-            space.work += int(progress[WORK])
-            excess = (int(progress[SEEN]) % (1 << 64)).bit_length() - self.count_bits
-            if excess <= 0:
-                break
-            shift += excess + self.count_bits // 3  # with room to grow, so that few levels are made twice
-        level = Level(bounds, source.scale + shift)
+        arithmetic, progress = Arithmetic(self.count_bits, modulus), np.zeros(WORK + 1, np.int64)
+        arguments = (source.bounds, stage.links, bounds, limit, arithmetic, self.tables, space.scratch)
+        while progress[LINK] < len(stage.links):
+            space.limits.poll()
+            if not states.sweep(space.words, *arguments, progress, TRANSITIONS_PER_CALL):
+                raise ShardTooLarge
+        space.work += int(progress[WORK])
+        level = Level(bounds, source.scale + int(progress[SHIFT]))
         space.take(level.size, upward)
         return level
 

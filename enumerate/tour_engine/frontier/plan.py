@@ -15,6 +15,7 @@ from tour_engine.frontier.cycles import Cycles, Term
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner.cuts import Terrain
+from tour_engine.frontier.planner.drafts import MOST_PINS
 from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.planner.search import find_layout
 from tour_engine.frontier.reduction import terms
@@ -24,6 +25,9 @@ from tour_engine.frontier.tables import table_bytes
 from tour_engine.frontier.workspace import workspace
 from tour_engine.graph import Graph
 from tour_engine.problem import Problem
+
+SQUARE = Problem(Graph.of(4, [(0, 1), (1, 2), (2, 3), (3, 0)]), "closed", directed=False)
+"""A problem to warm kernels up on."""
 
 
 @dataclass(frozen=True)
@@ -81,12 +85,22 @@ class FrontierPlan:
         forecast = self._forecasts[shard[0]]
         return forecast.seconds(shard[1:]) if forecast else 1e-6
 
+    def storing_levels(self, shard_bytes: float) -> "FrontierPlan":
+        """This plan with enough pins that a shard can keep all its levels in about that much memory."""
+        programs = []
+        for program, forecast in zip(self.programs, self._forecasts, strict=True):
+            if program and forecast:
+                pins, most = program.layout.pins, min(MOST_PINS, len(program.layout.cut))
+                while pins < most and forecast.stored_bytes(forecast.heaviest(pins)) > shard_bytes:
+                    pins += 1
+                program = replace(program, layout=replace(program.layout, pins=pins))
+            programs.append(program)
+        return replace(self, programs=tuple(programs))
+
     def warm_up(self) -> None:
         if any(self.programs):
-            square = Graph.of(4, [(0, 1), (1, 2), (2, 3), (3, 0)])
-            tiny = make_plan(Problem(square, "closed", directed=False))
-            for shard in tiny.shards():
-                tiny.count(shard, Limits(1 << 20))
+            tiny = make_plan(SQUARE)
+            tiny.count(tiny.shards()[0], Limits(1 << 20))
 
     def count(self, shard: Shard, limits: Limits) -> Tally:
         program = self.programs[shard[0]]

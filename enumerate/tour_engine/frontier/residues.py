@@ -1,6 +1,6 @@
 """Counts too long for a word: residues modulo primes, put together by the Chinese remainder theorem."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from tour_engine.errors import Inconsistent, TooLarge
@@ -28,21 +28,20 @@ def _prime_below(limit: int) -> int:
     raise TooLarge("the count has too many digits for a frontier this wide")
 
 
-def primes(bits: int) -> Iterator[int]:
-    """The odd primes of at most this many bits, largest first."""
-    prime = 1 << bits
-    while True:
-        yield (prime := _prime_below(prime))
+def nth_prime(index: int, bits: int, seed: int = 0) -> int:
+    """Counting from 0 downward from 2**bits; another seed starts a little lower."""
+    prime = (1 << bits) - (seed % 1024 << bits >> 16)
+    for _ in range(index + 1):
+        prime = _prime_below(prime)
+    return prime
 
 
-def moduli_for(bound: int, bits: int) -> list[int]:
-    """Enough primes to tell apart the numbers up to `bound`."""
-    moduli, product = [], 1
-    for prime in primes(bits):
-        if product > bound:
-            break
-        moduli.append(prime)
-        product *= prime
+def moduli_for(bound: int, bits: int, seed: int = 0) -> list[int]:
+    """The first primes, enough to tell apart the numbers up to `bound`."""
+    moduli = [product := nth_prime(0, bits, seed)]
+    while product <= bound:
+        moduli.append(_prime_below(moduli[-1]))
+        product *= moduli[-1]
     return moduli
 
 

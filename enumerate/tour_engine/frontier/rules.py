@@ -67,10 +67,12 @@ def _bits(a: int, b: int) -> tuple[int, int]:
 
 
 class _Step(NamedTuple):
+    """`touched` has (vertex, slot, its edges that this half has yet to decide); `cleared` slots end empty."""
+
     moves: list[Move]
     rows: Array
     touched: list[tuple[int, int, int]]
-    """(vertex, slot, its edges that this half has yet to decide)."""
+    cleared: list[int]
 
 
 @dataclass(frozen=True)
@@ -86,16 +88,14 @@ class Program:
     def rules(self, half: int, pins: Pins) -> list[Rule]:
         pinned = {v: 2 - degree if half else degree for v, degree in zip(self.layout.cut, pins, strict=False)}
         across = self.layout.degrees[1 - half]
-        return [
-            rule(
-                step.rows,
-                (
-                    (slot, pinned[v] - left, pinned[v]) if v in pinned else (slot, 2 - left - across[v], 2)
-                    for v, slot, left in step.touched
-                ),
-            )
-            for step in self.halves[half]
-        ]
+        rules = []
+        for step in self.halves[half]:
+            degrees = [
+                (slot, pinned[v] - left, pinned[v]) if v in pinned else (slot, 2 - left - across[v], 2)
+                for v, slot, left in step.touched
+            ]
+            rules.append(rule(step.rows, degrees + [(slot, 0, 0) for slot in step.cleared]))
+        return rules
 
 
 def compile_layout(layout: Layout) -> Program:
@@ -121,48 +121,50 @@ def compile_layout(layout: Layout) -> Program:
     )
 
 
-def _touched(layout: Layout, step: int, edges: Sequence[int]) -> list[int]:
-    return sorted({v for edge in edges for v in layout.cycles.edges[edge]} - {step})
-
-
 def _assign_slots(layout: Layout, half: int, cut: Mapping[int, int], reserved: int) -> dict[int, int]:
     """Going backward from the cut, where the slots are fixed, needs no more slots than the widest frontier."""
-    steps = list(zip(layout.orders[half], layout.decisions[half], strict=True))
-    first: dict[int, int] = {}
-    for time, (step, edges) in enumerate(steps):
-        for v in _touched(layout, step, edges):
-            first.setdefault(v, time)
+    met = [{v for e in edges for v in layout.cycles.edges[e]} for edges in layout.decisions[half]]
+    first = {v: time for time in reversed(range(len(met))) for v in met[time]}
     slot = dict(cut)
     free = [cut[v] for v in cut if v not in first]
-    for time, (step, edges) in reversed(list(enumerate(steps))):
-        if step in first:
-            slot[step] = max(free, default=reserved)
-            if free:
-                free.remove(slot[step])
-            else:
-                reserved += 1
-        free += [slot[v] for v in _touched(layout, step, edges) if first[v] == time]
+    for time in reversed(range(len(met))):
+        step = layout.orders[half][time]
+        for v in sorted(met[time].difference(slot)):
+            if v != step or first[v] < time:
+                if not free:
+                    free.append(reserved)
+                    reserved += 1
+                slot[v] = max(free)
+                free.remove(slot[v])
+        free += [slot[v] for v in met[time] if first[v] == time and v != step]
     return slot
 
 
 def _compile_half(layout: Layout, half: int, slot: Mapping[int, int]) -> list[_Step]:
+    """A vertex whose last edge another step decides leaves the frontier in that step, which saves a level.
+
+    Its degree 2 is subtracted with the move. Any other degree leaves its slot non-zero, and so is refused.
+    """
     cycles, left = layout.cycles, list(layout.degrees[half])
     steps = []
     for step, edges in zip(layout.orders[half], layout.decisions[half], strict=True):
+        if not edges:
+            continue
         if step < 0:
             u, v = cycles.edges[~step]
             moves = take_or_leave(~step, slot[u], slot[v], ~step in layout.shared)
         else:
             moves = elimination(slot.get(step), [(e, slot[cycles.other_end(e, step)]) for e in edges])
         if cycles.odd is not None:
-            moves = [
-                each for move in moves for each in _with_parity(move, cycles.odd, 2 << 2 * len(layout.cut))
-            ]
-        for v in (v for edge in edges for v in cycles.edges[edge]):
+            bit = 2 << 2 * len(layout.cut)
+            moves = [each for move in moves for each in _with_parity(move, cycles.odd, bit)]
+        ends = [v for edge in edges for v in cycles.edges[edge] if v != step]
+        for v in ends:
             left[v] -= 1
-        steps.append(
-            _Step(moves, move_rows(moves), [(v, slot[v], left[v]) for v in _touched(layout, step, edges)])
-        )
+        touched = [(v, slot[v], left[v]) for v in set(ends) if left[v] or v in layout.cut]
+        cleared = [slot[v] for v in set(ends) if not left[v] and v not in layout.cut]
+        moves = [move._replace(delta=move.delta - 2 * _units(cleared)) for move in moves]
+        steps.append(_Step(moves, move_rows(moves), touched, cleared))
     return steps
 
 

@@ -37,20 +37,24 @@ class Schedule(NamedTuple):
     weights: Array
 
 
+class Reached(NamedTuple):
+    """A padded list of patterns, and the high end of the workspace just after it was put there."""
+
+    padded: Array
+    mark: int
+
+
 def make_schedule(space: Workspace, program: Program, pins: Pins) -> Schedule | None:
     """The schedule, on the low end of the workspace; None if the shard is empty."""
     top = space.high
     rules = [program.rules(half, pins) for half in (0, 1)]
     lists = []
     for half in rules:
-        levels = [(padded(space, np.zeros(1, np.int64)), space.high)]
-        for rule in half:
-            levels.append((advance(space, levels[-1][0], rule), space.high))
-            if len(levels[-1][0]) == LANES:
-                return None
-        lists.append(levels)
+        lists.append(forward(space, np.zeros(1, np.int64), half))
+        if len(lists[-1][-1].padded) == LANES:
+            return None
 
-    first, second = (levels[-1][0][:-LANES] for levels in lists)
+    first, second = (levels[-1].padded[:-LANES] for levels in lists)
     patterns = space.take(min(len(first), len(second)))
     weights = space.take(len(patterns), dtype=np.uint8)
     size = kernels.match(first, second, program.full, program.images, patterns, weights)
@@ -58,20 +62,20 @@ def make_schedule(space: Workspace, program: Program, pins: Pins) -> Schedule | 
         return None
     first[:size] = patterns[:size]
     np.subtract(program.full, first[:size][::-1], out=second[:size])
-    second_half = _prune(space, lists[1], rules[1], size)
-    first_half = _prune(space, lists[0], rules[0], size)
+    second_half = backward(space, lists[1], rules[1], size)
+    first_half = backward(space, lists[0], rules[0], size)
     space.high = top
     return Schedule((first_half, second_half), patterns[:size], weights[:size])
 
 
-def padded(space: Workspace, patterns: Array) -> Array:
-    """A copy on the high end, with the padding that `link` needs."""
+def _padded(space: Workspace, patterns: Array) -> Array:
+    """A copy on the high end, with the padding that `_link` needs."""
     copy = space.take(len(patterns) + LANES, upward=False)
     copy[:-LANES], copy[-LANES:] = patterns, END
     return copy
 
 
-def advance(space: Workspace, source: Array, rule: Rule) -> Array:
+def _advance(space: Workspace, source: Array, rule: Rule) -> Array:
     """The padded list of patterns one step on, on the high end."""
     space.limits.poll()
     room = space.room()
@@ -79,11 +83,11 @@ def advance(space: Workspace, source: Array, rule: Rule) -> Array:
     if start < 0 or size >= MAX_PATTERNS:
         raise ShardTooLarge
     space.note(used)
-    return padded(space, room[start : start + size])
+    return _padded(space, room[start : start + size])
 
 
-def link(space: Workspace, source: Array, targets: Array, rule: Rule) -> Stage:
-    """The links into `targets`, which `advance` must have reached from the padded `source`, on the low end."""
+def _link(space: Workspace, source: Array, targets: Array, rule: Rule) -> Stage:
+    """The links into `targets`, which `_advance` must have reached from the padded `source`, on the low end."""
     room, cursors, size = space.room(), np.zeros(len(rule.moves), np.int64), 0
     for start in range(0, len(targets), _TARGETS_PER_CALL):
         space.limits.poll()
@@ -98,16 +102,29 @@ def link(space: Workspace, source: Array, targets: Array, rule: Rule) -> Stage:
     return Stage(links, len(targets))
 
 
-def _prune(
-    space: Workspace, levels: list[tuple[Array, int]], rules: Sequence[Rule], size: int
+def forward(space: Workspace, patterns: Array, rules: Sequence[Rule]) -> list[Reached]:
+    """These patterns and those after each rule, on the high end."""
+    levels = [Reached(_padded(space, patterns), space.high)]
+    for rule in rules:
+        levels.append(Reached(_advance(space, levels[-1].padded, rule), space.high))
+    return levels
+
+
+def backward(
+    space: Workspace, levels: list[Reached], rules: Sequence[Rule], size: int, prune: bool = True
 ) -> list[Stage]:
-    """Sweep backward from the first `size` patterns of the last list, freeing each list when it is done."""
+    """Link back from the first `size` patterns of the last list, freeing each list when it is done.
+
+    Patterns that lead nowhere are dropped, but never from the first list, whose blocks exist already.
+    """
     stages = []
     for index in reversed(range(len(rules))):
         source, mark = levels[index]
-        stages.append(link(space, source, levels[index + 1][0][:size], rules[index]))
+        stages.append(_link(space, source, levels[index + 1].padded[:size], rules[index]))
         space.high = mark
-        places = space.take(len(source), upward=False, dtype=np.int32)
-        size = kernels.drop_unlinked(source[:-LANES], stages[-1].links, places)
-        space.high = mark
+        size = len(source) - LANES
+        if prune and index:
+            places = space.take(size, upward=False, dtype=np.int32)
+            size = kernels.drop_unlinked(source[:-LANES], stages[-1].links, places)
+            space.high = mark
     return stages[::-1]

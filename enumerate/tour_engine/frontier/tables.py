@@ -33,7 +33,7 @@ def table_bytes(slots: int) -> int:
     entries = 0
     for k in range(min(slots // 2, TABLE_PAIRS) + 1):
         inserts = (k + 1) * (2 * k + 1) if 2 * k + 2 <= slots else 0
-        entries += (inserts + 4 * k * k + k * (2 * k - 1) + 2 * k + 2) * _SIZE[k]
+        entries += (inserts + 4 * k * k + k * (2 * k - 1)) * _SIZE[k]
     return 4 * entries
 
 
@@ -47,7 +47,7 @@ class _Library:
         entries, start = self.tables
         code = operation(kind, pairs, i, j)
         if start[code] < 0:
-            table = (self._insert, self._move, self._join, self._reverse)[kind](pairs, i, j)
+            table = (self._insert, self._move, self._join)[kind](pairs, i, j)
             entries[self.used : self.used + len(table)] = table
             start[code] = self.used
             self.used += len(table)
@@ -82,12 +82,6 @@ class _Library:
         return np.concatenate(
             [dropped if p == j else self.get(MOVE, k - 1, _rest(j, p), _rest(p, j)) for p in range(1, 2 * k)]
         )
-
-    def _reverse(self, k: int, ends: int, _: int) -> Array:
-        table = self.get(MOVE, k, 0, 0)
-        for place in range(ends - 1, 0, -1):
-            table = self.get(MOVE, k, 0, place).take(table)
-        return table
 
 
 def _rest(end: int, partner: int) -> int:

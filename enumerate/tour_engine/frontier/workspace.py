@@ -74,6 +74,10 @@ class Workspace:
             start = self.high = self.high - words
         return self.words[start : start + words].view(dtype)[:size]
 
+    def offset(self, array: Array) -> int:
+        """The word at which an array from `take` starts."""
+        return int(array.ctypes.data - self.words.ctypes.data) // 8 if len(array) else 0
+
     def mark(self, upward: bool) -> int:
         return self.low if upward else self.high
 

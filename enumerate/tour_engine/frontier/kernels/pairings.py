@@ -8,7 +8,6 @@ INSERT i j   a new pair whose ends land at i < j
 MOVE i j     the end at i goes to j; MOVE 0 0 copies
 JOIN i j     the ends i < j vanish and their partners pair up; a pairing in which they were partners is
              dropped, for it would close a cycle too early
-REVERSE i    the first i ends turn round, as in a mirror
 """
 
 from math import prod
@@ -20,7 +19,7 @@ from tour_engine.bits import popcount, trailing_zeros
 from tour_engine.frontier.kernels.words import SLOTS, Array, signed, unsigned
 from tour_engine.jit import helper, kernel
 
-INSERT, MOVE, JOIN, REVERSE = range(4)
+INSERT, MOVE, JOIN = range(3)
 PAIRINGS = np.array([prod(range(1, 2 * k, 2)) for k in range(SLOTS // 2 + 1)], dtype=np.int64)
 
 TABLE_PAIRS = 7
@@ -73,8 +72,6 @@ def _new_place(kind: int, i: int, j: int, end: int) -> int:
         return end + (end >= j)
     if kind == JOIN:
         return end - (end > i) - (end > j)
-    if kind == REVERSE:
-        return i - 1 - end if end < i else end
     if end == i:
         return j
     end -= end > i

@@ -8,12 +8,22 @@ A count has at most 46 bits and a cell receives fewer than 2**18 of them, so 64-
 
 from typing import Any, NamedTuple
 
-from tour_engine.frontier.kernels.pairings import ARRAY_PAIRS, DROPPED, Scratch, Tables, apply, pairs_after
+from tour_engine.frontier.kernels.pairings import (
+    ARRAY_PAIRS,
+    DROPPED,
+    JOIN,
+    TABLE_PAIRS,
+    Scratch,
+    Tables,
+    apply,
+    decode,
+    pairs_after,
+)
 from tour_engine.frontier.kernels.words import DOUBLE, LAST, OPERATIONS, Array, signed, unsigned
 from tour_engine.jit import helper, kernel
 
-LINK, TARGET, WORK, SEEN = range(4)
-"""A sweep's progress: the next link and target, the transitions made, and the union of the counts' bits."""
+LINK, TARGET, SEEN, SHIFT, WORK = range(5)
+"""A level's progress: the next link and target, the union of its counts' bits, its shift, the transitions."""
 
 
 class Arithmetic(NamedTuple):
@@ -21,7 +31,7 @@ class Arithmetic(NamedTuple):
 
     count_bits: int
     modulus: int
-    shift: int
+    shift: int = 0
 
 
 @helper
@@ -97,6 +107,26 @@ def _scatter(
     return size
 
 
+@helper
+def _relabel(words: Array, low: int, high: int, link: int, bits: int, tables: Tables, to: int) -> None:
+    """Write a block whose only link maps different ranks to different ranks: nothing needs adding up."""
+    _, _, i, j = decode(link)
+    if i == j:
+        for k in range(high - low):
+            words[unsigned(to + k)] = words[unsigned(low + k)]
+        return
+    start = tables.start[unsigned(link & (OPERATIONS - 1))]
+    for k in range(high - low):
+        rank, count = unpack(words[unsigned(low + k)], bits)
+        words[unsigned(to + k)] = pack(tables.entries[unsigned(start + rank)], count, bits)
+
+
+@helper
+def _only_relabels(link: int) -> bool:
+    kind, pairs, i, j = decode(link)
+    return (link & (LAST | DOUBLE) == LAST) & (kind != JOIN) & ((pairs <= TABLE_PAIRS) | (i == j))
+
+
 @kernel
 def _sorted_block(
     words: Array,
@@ -144,10 +174,25 @@ def sweep(
     progress: Array,
     budget: int,
 ) -> bool:
-    """Build target blocks from `target[0]` towards `limit`, for about `budget` transitions; False if full."""
+    """Build target blocks from `target[0]` towards `limit`, for about `budget` transitions; False if full.
+
+    If a count has outgrown its bits, the progress goes back to the start, with a larger shift.
+    """
+    arithmetic = Arithmetic(arithmetic.count_bits, arithmetic.modulus, progress[SHIFT])
     at, index, work, seen = progress[LINK], progress[TARGET], 0, unsigned(progress[SEEN])
     cursor, upward, bits = target[index], limit > target[0], arithmetic.count_bits
     while at < len(links) and work < budget:
+        if _only_relabels(links[unsigned(at)]) & (arithmetic.shift == 0):
+            low, high = block(source, links[unsigned(at)] >> 32)
+            if high - low >= abs(limit - cursor):
+                return False
+            _relabel(
+                words, low, high, links[unsigned(at)], bits, tables, cursor if upward else cursor + low - high
+            )
+            cursor += high - low if upward else low - high
+            at, index, work = at + 1, index + 1, work + high - low
+            target[unsigned(index)] = cursor
+            continue
         first, size, link, before = at, 0, 0, work
         in_array = pairs_after(links[unsigned(at)]) <= ARRAY_PAIRS
         while not link & LAST:
@@ -180,4 +225,11 @@ def sweep(
         target[unsigned(index)] = cursor
     progress[LINK], progress[TARGET], progress[SEEN] = at, index, signed(seen)
     progress[WORK] += work
+    excess = signed(seen >> unsigned(bits))
+    if excess:
+        progress[LINK] = progress[TARGET] = progress[SEEN] = 0
+        progress[SHIFT] += bits // 3  # room to grow, so that few levels are made twice
+        while excess:
+            progress[SHIFT] += 1
+            excess >>= 1
     return True

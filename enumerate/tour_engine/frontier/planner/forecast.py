@@ -58,6 +58,10 @@ class Forecast:
     def peak_bytes(self, pins: Pins) -> float:
         return float(self._scaled(self.sizes, pins).max()) * model.SCALE * model.BYTES_PER_STATE
 
+    def stored_bytes(self, pins: Pins) -> float:
+        """The memory for keeping every level."""
+        return self.peak_bytes(pins) + fsum(self._scaled(self.sizes, pins).tolist()) * model.SCALE * 8
+
     def heaviest(self, pinned: int) -> Pins:
         """A shard that is, pin by pin, the slowest."""
         pins: Pins = ()

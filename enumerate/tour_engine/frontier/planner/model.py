@@ -25,7 +25,7 @@ BYTES_PER_STATE = 24
 
 def prices(most_edges: int) -> Array:
     """By undecided edges, the seconds that a step takes for each unit of the product before and after it."""
-    return np.array([SCALE * SECONDS_PER_STATE * (1.0 + 0.5 * n) for n in range(most_edges + 2)])
+    return np.array([SCALE * SECONDS_PER_STATE * (1.0 + 0.3 * n) * (n > 0) for n in range(most_edges + 2)])
 
 
 def _reached(decided: int, degree: int) -> float:
@@ -51,7 +51,9 @@ def free_factors(here: int, across: int) -> Array:
         _total([_reached(n, d) * _completed(here - n + across, 2 - d) for d in range(3)])
         for n in range(1, here + 1)
     ]
-    return np.maximum([1.0, *later], 0.1)
+    if here and not across:
+        later[-1] = 1.0  # it has degree 2, and is gone
+    return np.maximum([1.0, *later], 1.0)
 
 
 @cache

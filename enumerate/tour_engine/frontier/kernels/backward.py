@@ -1,0 +1,199 @@
+"""Going back through stored levels: for the tours through each move, and for random tours."""
+
+from typing import Any, NamedTuple
+
+from tour_engine.bits import popcount
+from tour_engine.frontier.kernels.join import Meeting, add_product, closes
+from tour_engine.frontier.kernels.pairings import ARRAY_PAIRS, DROPPED, Scratch, Tables, apply, pairs_after
+from tour_engine.frontier.kernels.states import LINK, TARGET, block, doubling, unpack
+from tour_engine.frontier.kernels.words import (
+    LAST,
+    LOOSE,
+    MAX_MOVES,
+    MOVE_SHIFT,
+    OPERATIONS,
+    Array,
+    unsigned,
+)
+from tour_engine.jit import helper, kernel
+
+BLOCK, WORD, MOVE = range(3)
+"""A walker: its block (-1 once it is rejected), its state's word, and the move that it last went back over."""
+
+
+class Completed(NamedTuple):
+    """A level's bounds, and word for word beside it the ways to complete each state to a tour."""
+
+    bounds: Array
+    ways: Array
+
+
+@helper
+def _origin(level: Completed) -> int:
+    return int(min(level.bounds[0], level.bounds[-1]))
+
+
+@helper
+def _find(words: Array, low: int, high: int, rank: int, bits: int) -> int:
+    """The word of a rank in a sorted block."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        if unpack(words[middle], bits)[0] <= rank:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def pull(
+    words: Array,
+    source: Completed,
+    links: Array,
+    target: Completed,
+    flows: Array,
+    bits: int,
+    tables: Tables,
+    scratch: Scratch,
+    progress: Array,
+    budget: int,
+) -> None:
+    """Add the target's completions into the source's, and each move's tours into its three words of `flows`."""
+    at, index, work, sums = progress[LINK], progress[TARGET], 0, scratch.sums
+    source_origin, target_origin = _origin(source), _origin(target)
+    sums[DROPPED] = 0
+    while at < len(links) and work < budget:
+        first, end = block(target.bounds, index)
+        in_array, link = pairs_after(links[at]) <= ARRAY_PAIRS, 0
+        for word in range(first, end if in_array else first):
+            sums[unsigned(unpack(words[unsigned(word)], bits)[0])] = target.ways[
+                unsigned(word - target_origin)
+            ]
+        while not link & LAST:
+            link = links[unsigned(at)]
+            at += 1
+            code, twice = link & (OPERATIONS - 1), unsigned(doubling(link))
+            move, start = link >> MOVE_SHIFT & (MAX_MOVES - 1), tables.start[unsigned(code)]
+            flow = (flows[move, 0], flows[move, 1], flows[move, 2])
+            low, high = block(source.bounds, link >> 32)
+            work += high - low
+            for word in range(low, high):
+                rank, count = unpack(words[unsigned(word)], bits)
+                if start >= 0:
+                    ways = sums[tables.entries[unsigned(start + rank)]]
+                else:
+                    rank = apply(code, rank, tables, scratch)
+                    if rank < 0:
+                        continue
+                    ways = (
+                        sums[rank]
+                        if in_array
+                        else target.ways[_find(words, first, end, rank, bits) - target_origin]
+                    )
+                source.ways[unsigned(word - source_origin)] += ways << twice
+                flow = add_product(flow, unsigned(count), ways << twice)
+            flows[move, 0], flows[move, 1], flows[move, 2] = flow
+        for word in range(first, end if in_array else first):
+            sums[unsigned(unpack(words[unsigned(word)], bits)[0])] = 0
+        index += 1
+    progress[LINK], progress[TARGET] = at, index
+
+
+@kernel
+def weigh_completions(level: Completed, weights: Array) -> None:
+    origin = _origin(level)
+    for b in range(len(weights)):
+        low, high = block(level.bounds, b)
+        for word in range(low - origin, high - origin):
+            level.ways[unsigned(word)] *= weights[b]
+
+
+@helper
+def _less(a: Array, b: tuple[Any, Any, Any]) -> bool:
+    if a[2] != b[2]:
+        return bool(a[2] < b[2])
+    return bool(a[1] < b[1] if a[1] != b[1] else a[0] < b[0])
+
+
+@kernel
+def pick_states(
+    words: Array, level: Completed, weights: Array, bits: int, marks: Array, walkers: Array
+) -> None:
+    """Put a walker on the state at which the running count of tours passes each of the sorted `marks`."""
+    total, placed, origin = (unsigned(0), unsigned(0), unsigned(0)), 0, _origin(level)
+    for b in range(len(weights)):
+        low, high = block(level.bounds, b)
+        for word in range(low, high):
+            count = unpack(words[word], bits)[1] * weights[b]
+            total = add_product(total, unsigned(count), level.ways[word - origin])
+            while placed < len(marks) and _less(marks[placed], total):
+                walkers[placed, BLOCK], walkers[placed, WORD] = b, word
+                placed += 1
+
+
+@kernel
+def pick_partners(
+    words: Array, meeting: Meeting, walkers: Array, marks: Array, tables: Tables, scratch: Scratch
+) -> None:
+    """Move each walker across the cut, to the closing state at which the running count passes its mark."""
+    for w in range(len(walkers)):
+        b, mark = walkers[w, BLOCK], marks[w]
+        second = unpack(words[walkers[w, WORD]], meeting.count_bits)[0]
+        pairs = popcount(meeting.patterns[b] & LOOSE) >> 1
+        low, high = block(meeting.first, meeting.partners[b])
+        for word in range(low, high):
+            rank, count = unpack(words[word], meeting.count_bits)
+            if closes(rank, second, pairs, tables, scratch):
+                if mark < unsigned(count):
+                    walkers[w, BLOCK], walkers[w, WORD] = meeting.partners[b], word
+                    break
+                mark -= unsigned(count)
+
+
+@helper
+def _step_back(
+    words: Array,
+    source: Array,
+    links: Array,
+    bits: int,
+    walker: Array,
+    mark: Any,
+    tables: Tables,
+    scratch: Scratch,
+) -> None:
+    wanted = unpack(words[walker[WORD]], bits)[0]
+    for link in links:
+        low, high = block(source, link >> 32)
+        for word in range(low, high):
+            rank, count = unpack(words[word], bits)
+            if apply(link & (OPERATIONS - 1), rank, tables, scratch) == wanted:
+                if mark < unsigned(count << doubling(link)):
+                    walker[BLOCK], walker[WORD], walker[MOVE] = (
+                        link >> 32,
+                        word,
+                        link >> MOVE_SHIFT & (MAX_MOVES - 1),
+                    )
+                    return
+                mark -= unsigned(count << doubling(link))
+    walker[BLOCK] = -1
+
+
+@kernel
+def step_back(
+    words: Array,
+    source: Array,
+    links: Array,
+    starts: Array,
+    bits: int,
+    walkers: Array,
+    marks: Array,
+    tables: Tables,
+    scratch: Scratch,
+) -> None:
+    """Move each walker to the source state at which its count's terms pass its mark; reject it if none does."""
+    for w in range(len(walkers)):
+        b = walkers[w, BLOCK]
+        if b >= 0:
+            _step_back(
+                words, source, links[starts[b] : starts[b + 1]], bits, walkers[w], marks[w], tables, scratch
+            )

@@ -1,0 +1,215 @@
+"""Strips: every length of a board of fixed height, from one sweep along it.
+
+After a few columns the patterns repeat, and so does the schedule: it is built once and replayed, and memory
+does not grow with the length. Shard 0 is the pass that gives exact counts while they are short and proven
+bounds after that; shard i gives the residues modulo the i-th prime.
+"""
+
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain, cycle, islice
+from operator import mul
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tour_engine.board import Board
+from tour_engine.engine import Limits, Shard, ShardTooLarge, Sweep, exact_quotient
+from tour_engine.frontier.kernels import replay
+from tour_engine.frontier.kernels.lanes import LANES
+from tour_engine.frontier.kernels.replay import BASE, MOST, TARGETS, Replay
+from tour_engine.frontier.kernels.states import WORK, Arithmetic
+from tour_engine.frontier.kernels.words import SLOTS, Array
+from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Sweeper, count_bits_for
+from tour_engine.frontier.planner import model
+from tour_engine.frontier.residues import combine, moduli_for, nth_prime
+from tour_engine.frontier.schedule import Stage, backward, forward
+from tour_engine.frontier.tables import table_bytes
+from tour_engine.frontier.window import Window, reach, slots
+from tour_engine.frontier.workspace import Workspace, workspace
+from tour_engine.problem import Kind
+
+
+class _Column(NamedTuple):
+    """A column's stages. `tail` is empty where no tour can end."""
+
+    before: list[Stage]
+    tail: list[Stage]
+    after: list[Stage]
+
+
+@dataclass(frozen=True)
+class StripPlan:
+    """A sweep's values are twice the undirected tours of each length; shard 0 gives a mere bound as negative."""
+
+    engine: ClassVar[str] = "frontier"
+    revision: ClassVar[int] = 1
+
+    board: Board
+    kind: Kind
+    directed: bool
+    seed: int
+
+    @cached_property
+    def _window(self) -> Window:
+        return Window(self.board, self.kind != "closed", self.seed)
+
+    @cached_property
+    def _parts(self) -> list[Window]:
+        """Unclosable tours need the closed ones as well."""
+        return (
+            [self._window, Window(self.board, False, self.seed)]
+            if self.kind == "unclosable"
+            else [self._window]
+        )
+
+    @property
+    def _count_bits(self) -> int:
+        return count_bits_for(self._window.most_pairs)
+
+    @property
+    def lengths(self) -> range:
+        return range(reach(self.board) + 1, self.board.cols + 1)
+
+    @property
+    def shared_bytes(self) -> int:
+        return table_bytes(2 * self._window.most_pairs)
+
+    def describe(self) -> dict[str, Any]:
+        board = self.board
+        strip = [board.rows, board.cols, [list(leap) for leap in board.leaps], board.wrap, self.kind]
+        return {"strip": strip, "seed": self.seed}
+
+    def cost(self, shard: Shard) -> float:
+        return self._window.states * self.board.squares * 6 * model.SECONDS_PER_STATE
+
+    def warm_up(self) -> None:
+        StripPlan(Board(2, 3, leaps=((0, 1),)), "closed", False, 0).sweep((0,), Limits(1 << 20))
+
+    def sweep(self, shard: Shard, limits: Limits) -> Sweep:
+        modulus = nth_prime(shard[0] - 1, self._count_bits, self.seed) if shard[0] else 0
+        values: list[int] = []
+        work = peak = 0
+        for window in self._parts:
+            with workspace(limits) as space:
+                columns = _schedule(space, window, len(self.lengths))
+                terms = _replay(space, columns, Arithmetic(self._count_bits, modulus))
+                values += [-(count << scale) if scale else count for count, scale in terms.tolist()]
+                work, peak = work + space.work, max(peak, space.peak_bytes)
+        return Sweep(tuple(values), work, peak)
+
+    def needed(self, done: Mapping[Shard, Sequence[int]]) -> list[Shard]:
+        """The missing shards. A long strip is taken to need a residue before its bounds say so."""
+        if (0,) in done:
+            passes = len(self._moduli(done[0,]))
+        else:
+            passes = int(self.board.squares > 2 * self._count_bits)
+        return [(index,) for index in range(passes + 1) if (index,) not in done]
+
+    def _moduli(self, bounds: Sequence[int]) -> list[int]:
+        return moduli_for(-min(bounds), self._count_bits, self.seed) if min(bounds) < 0 else []
+
+    def known(self, done: Mapping[Shard, Sequence[int]]) -> dict[int, int]:
+        """The counts, by length, that these shards settle."""
+        if (0,) not in done:
+            return {}
+        moduli = self._moduli(done[0,])
+        products = list(accumulate(moduli, mul))
+        ready = next((index for index in range(len(moduli)) if (index + 1,) not in done), len(moduli))
+        doubled: list[int | None] = []
+        for term, value in enumerate(done[0,]):
+            if value < 0:
+                enough = bisect(products, -value) + 1
+                if enough <= ready:
+                    value = combine(
+                        [done[index + 1,][term] for index in range(enough)], moduli[:enough], -value
+                    )
+            doubled.append(None if value < 0 else value)
+        counts = {}
+        for term, length in enumerate(self.lengths):
+            tours, *closed = doubled[term :: len(self.lengths)]
+            if tours is not None and None not in closed:
+                tours -= self.board.rows * length * sum(filter(None, closed))
+                counts[length] = exact_quotient(tours, 2) * (1 + self.directed)
+        return counts
+
+
+def _schedule(space: Workspace, window: Window, count: int) -> list[_Column]:
+    """`count` columns, the same objects again once the patterns repeat."""
+    starts, columns = [np.zeros(1, np.int64)], []
+    while len(columns) < count:
+        top = space.high
+        lists = forward(space, starts[-1], window.before + window.after)
+        tail = _tail(space, window, lists[len(window.before)].padded[:-LANES])
+        start = space.take(len(lists[-1].padded) - LANES)
+        start[:] = window.slide(lists[-1].padded[:-LANES])
+        stages = backward(space, lists, window.before + window.after, len(start), prune=False)
+        space.high = top
+        columns.append(_Column(stages[: len(window.before)], tail, stages[len(window.before) :]))
+        for index, earlier in enumerate(starts):
+            if np.array_equal(earlier, start):
+                return list(islice(chain(columns, cycle(columns[index:])), count))
+        starts.append(start)
+    return columns
+
+
+def _tail(space: Workspace, window: Window, patterns: Array) -> list[Stage]:
+    top, stages = space.high, []
+    lists = forward(space, patterns, window.tail)
+    if window.finished in lists[-1].padded:
+        lists[-1].padded[0] = window.finished
+        stages = backward(space, lists, window.tail, 1)
+    space.high = top
+    return stages
+
+
+def _instructions(space: Workspace, columns: list[_Column]) -> Iterator[tuple[int, ...]]:
+    stages = {id(stage): stage for column in columns for part in column for stage in part}
+    rows = {key: (space.offset(links), len(links), targets) for key, (links, targets) in stages.items()}
+    main = 0
+    for term, column in enumerate(columns):
+        for stage in column.before:
+            yield (*rows[id(stage)], main, main := main ^ 2, -1)
+        source, place = main, main ^ 2
+        for stage in column.tail:
+            yield (*rows[id(stage)], source, place, term if stage is column.tail[-1] else -1)
+            source, place = place, place ^ 1
+        for stage in column.after if term + 1 < len(columns) else ():
+            yield (*rows[id(stage)], main, main := main ^ 2, -1)
+
+
+def _replay(space: Workspace, columns: list[_Column], arithmetic: Arithmetic) -> Array:
+    """Each column's count and scale."""
+    tables = Sweeper(space).tables
+    instructions = np.fromiter(chain.from_iterable(_instructions(space, columns)), np.int64).reshape(-1, 6)
+    blocks = int(instructions[:, TARGETS].max(initial=1)) + 1
+    bounds = space.take(4 * blocks).reshape(4, blocks)
+    if space.high - space.low < 8:
+        raise ShardTooLarge
+    places, middle = np.zeros((4, 4), np.int64), (space.low + space.high) // 2
+    places[:, BASE] = space.low, middle, middle, space.high
+    space.words[space.low], bounds[0, :2] = 1, (space.low, space.low + 1)
+    program = Replay(
+        instructions, space.words.view(np.int64), places, bounds, np.zeros((len(columns), 2), np.int64)
+    )
+    at, progress = 0, np.zeros(WORK + 1, np.int64)
+    while at < len(instructions):
+        space.limits.poll()
+        at = replay.run(
+            space.words, program, at, arithmetic, tables, space.scratch, progress, TRANSITIONS_PER_CALL
+        )
+        if at < 0:
+            raise ShardTooLarge
+    space.work += int(progress[WORK])
+    space.note(min(int(places[:, MOST].sum()), space.high - space.low))
+    return program.terms
+
+
+def make_strip_plan(board: Board, kind: Kind, directed: bool, *, seed: int = 0) -> StripPlan | None:
+    """A plan for the lengths up to this board's; None where counting each on its own is the way."""
+    plain = not board.holes and not board.wraps_columns and board.rows > 1
+    if not plain or board.cols <= max(board.rows, reach(board)) or not reach(board) or slots(board) > SLOTS:
+        return None
+    return StripPlan(board, kind, directed, seed)

@@ -1,0 +1,97 @@
+"""Tables by square and move, and uniform samples, at the engine."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import naive
+import pytest
+from hypothesis import assume, given, settings
+from strategies import problems, total
+
+from tour_engine.board import Board
+from tour_engine.engine import Limits
+from tour_engine.frontier import levels, make_plan, make_sampler, make_table_plan
+from tour_engine.problem import Problem
+
+
+def table_of(problem):
+    plan = make_table_plan(problem)
+    rows = [plan.tabulate(shard, Limits()).values for shard in plan.shards()]
+    return plan.table([sum(column) for column in zip(*rows, strict=True)])
+
+
+def naive_table(problem):
+    tours, closed = naive.tours_of(problem), problem.kind == "closed"
+    moves = Counter(move for tour in tours for move in naive.moves_of(tour, closed))
+    if closed and problem.start is None and problem.end is None:
+        starts = Counter(v for tour in tours for v in tour)
+    else:
+        starts = Counter(
+            v for tour in tours for v in ({tour[0]} if problem.directed else {tour[0], tour[-1]})
+        )
+    graph = problem.graph
+    return len(tours), [starts[v] for v in range(graph.size)], [moves[frozenset(e)] for e in graph.edges]
+
+
+@settings(max_examples=300)
+@given(problems())
+def test_tables_agree_with_the_naive_twin(problem):
+    problem = replace(problem, distinct=False)
+    assert table_of(problem) == naive_table(problem)
+
+
+def test_tables_of_long_counts_are_exact():
+    board = Board(3, 70)
+    table = table_of(Problem(board.graph, "open", True, symmetries=board.symmetries))
+    assert table.tours == sum(table.starts) > 2**100
+    assert sum(table.moves) == table.tours * (board.squares - 1)
+    assert table.starts[5] == total(make_plan(Problem(board.graph, "open", True, start=5)))
+
+
+def attempts(problem, n):
+    """About n attempts, shared out among the shards by weight."""
+    sampler = make_sampler(problem)
+    weights = {shard: sampler.weigh(shard, Limits()) for shard in sampler.shards()}
+    whole = sum(weights.values())
+    return [
+        tour
+        for shard, weight in weights.items()
+        if weight
+        for tour in sampler.draw(shard, round(n * weight / whole), len(shard) + weight, Limits())
+    ]
+
+
+def identity(problem, path):
+    numbered = problem.start is not None or problem.end is not None
+    return naive.identity_of(
+        path, problem.kind, problem.directed, problem.distinct, numbered, problem.symmetries
+    )
+
+
+@settings(max_examples=120)
+@given(problems())
+def test_samples_are_the_tours_of_the_question(problem):
+    tours = {identity(problem, path) for path in naive.tours_of(problem)}
+    assume(len(tours) <= 24)
+    assert {identity(problem, path) for path in attempts(problem, 1500) if path} == tours
+
+
+@pytest.mark.parametrize("count_bits", [46, 3])
+def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, count_bits):
+    monkeypatch.setattr(levels, "MOST_COUNT_BITS", count_bits)
+    board = Board(4, 9, leaps=((0, 1),))
+    problem = Problem(board.graph, "closed", False, symmetries=board.symmetries)
+    drawn = attempts(problem, 20000)
+    assert (None in drawn) == (count_bits == 3)
+    seen, tours = Counter(filter(None, drawn)), 596  # A006864(9)
+    assert len(seen) == tours
+    mean = seen.total() / tours
+    assert sum((n - mean) ** 2 / mean for n in seen.values()) < tours + 4 * (2 * tours) ** 0.5
+
+
+def test_a_long_strip_can_be_sampled():
+    board = Board(3, 100)
+    for tour in attempts(Problem(board.graph, "closed", False, symmetries=board.symmetries), 5):
+        assert sorted(tour) == list(range(300))
+        assert all(b in board.graph.neighbours[a] for a, b in pairwise((*tour, tour[0])))
