@@ -104,7 +104,7 @@ def test_an_interrupted_sweep_keeps_its_terms_and_resumes(cli, monkeypatch):
     ran = cli(*words)
     assert 0 < terms == sum(row["reused"] for row in ran.rows) < len(ran.rows) == 141
     assert before.items() < stored_shards(Path("results")).items() and "resuming" in ran.err
-    assert int(ran.rows[-1]["tours"]) == kt.count("3x150", kind="closed")
+    assert int(ran.rows[-1]["tours"]) == kt.count("3x150", kind="closed", plan_seed=1)
 
 
 def test_a_sweep_too_large_for_memory_gives_way_to_single_counts(cli, monkeypatch):

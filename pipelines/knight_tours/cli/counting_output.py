@@ -1,6 +1,7 @@
 """What the counting commands print: rows as a table or JSON, and a plan's estimates."""
 
 import math
+import time
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -18,6 +19,7 @@ from tour_engine.errors import Inconsistent
 
 _WIDEST_ALIGNED_COUNT = 40
 _ANNOUNCE_SECONDS = 10
+_TRUSTY_SAMPLE = 100
 
 
 class Answers:
@@ -37,11 +39,12 @@ class Answers:
         self.status = output.NO if output.NO in (status, self.status) else status
 
     def take(self, outcomes: Iterable[Outcome], settings: Settings, *, several: bool) -> None:
+        last = time.monotonic()
         for outcome in outcomes:
+            waited, last = time.monotonic() - last, time.monotonic()
             if row := outcome.row:
                 self.add(row | {"reused": outcome.reused})
-                slow = not outcome.reused and row["wall_seconds"] > _ANNOUNCE_SECONDS
-                if several and slow and not self.json and len(row["tours"]) <= _WIDEST_ALIGNED_COUNT:
+                if several and waited > _ANNOUNCE_SECONDS and not self.json:
                     output.message(f"{outcome.question}: {row['tours']}")
             if error := outcome.error:
                 self.fail(str(error), output.NO if isinstance(error, Inconsistent) else output.UNFINISHED)
@@ -131,6 +134,8 @@ def estimate_text(recipe: Recipe, estimate: Estimate) -> str:
         f"likely from {in_bytes(e.peak_bytes_low)} to {in_bytes(e.peak_bytes_high)})",
         "estimate": f"about {_scientific(e.tours, 2)} tours, standard error {tours_error}; not a count",
     }
+    if e.sampled < min(e.shards, _TRUSTY_SAMPLE):
+        lines[""] = f"(under {_TRUSTY_SAMPLE} shards often understate their error: see --sample)"
     return "\n".join(f"{name:12} {text}" for name, text in lines.items())
 
 

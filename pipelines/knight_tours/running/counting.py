@@ -149,7 +149,8 @@ class _Counter:
         except TooLarge as error:
             log.info("No single sweep up to %s (%s): counting each length alone.", wanted[-1].name, error)
         except (Unfinished, Inconsistent) as error:
-            outcomes |= {q.key: _failure(q, error) for q in wanted if q.key not in outcomes}
+            lost = (q for q in wanted if strips.is_long(q) or isinstance(error, Inconsistent))
+            outcomes |= {q.key: _failure(q, error) for q in lost if q.key not in outcomes}
         return outcomes
 
     def _runs(self, question: Question) -> list[Row]:

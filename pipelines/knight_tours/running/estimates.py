@@ -11,7 +11,8 @@ from knight_tours.running.sampling import Draw
 from knight_tours.running.workers import cores_in_use
 
 _SHARE_OF_THE_JOB = 0.08
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 120.0
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 1.5, 120.0
+"""A shorter sample would mostly measure what is paid once: page faults, and filling the engine's tables."""
 _LEAST_DRAWS, _LEAST_PIECES = 4, 12
 
 
@@ -40,7 +41,7 @@ def estimate(job: Job, *, sample: int | None = None, seed: int = 0) -> Estimate:
     whole_cost, longest = sum(costs.values()), math.inf
     if sample is None:
         budget = min(max(_SHARE_OF_THE_JOB * whole_cost, _SHORTEST_SECONDS), _LONGEST_SECONDS)
-        sample = sampling.affordable(costs, budget, _LEAST_DRAWS)
+        sample = sampling.affordable(costs, budget, min(_LEAST_DRAWS, max(2, len(costs) // 5)))
         if budget == _LONGEST_SECONDS and sample < _LEAST_PIECES:
             sample, longest = _LEAST_PIECES, budget / _LEAST_PIECES
     strata = sampling.draw(plan, costs, sample, seed, longest)

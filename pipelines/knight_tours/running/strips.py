@@ -16,6 +16,8 @@ from tour_engine.board import Board
 
 log = logging.getLogger(__name__)
 
+_VERY_LONG = 20
+"""A single strip this many times as long as it is wide is swept too."""
 _UNSTORED_SECONDS = 1.0
 """Terms are worked out from the residues after this much counting, not after every quick shard."""
 
@@ -40,8 +42,14 @@ def length(question: Question) -> int:
     return board.cols
 
 
+def is_long(question: Question) -> bool:
+    """Whether the board is a strip. Near a square, ordinary plans are faster than a sweep."""
+    board = lying(question)
+    return board is not None and board.cols >= max(2 * board.rows, 8)
+
+
 def groups(questions: Sequence[Question], settings: Settings) -> list[list[Question]]:
-    """The sets of questions that one sweep answers. Near a square, ordinary plans are faster."""
+    """The sets of questions that one sweep answers."""
     if settings.engine == "prefix" or settings.plan or settings.part:
         return []
     found = defaultdict(list)
@@ -51,7 +59,7 @@ def groups(questions: Sequence[Question], settings: Settings) -> list[list[Quest
     return [
         group
         for (height, *_), group in found.items()
-        if len(group) > 1 and max(map(length, group)) >= max(2 * height, 8)
+        if (any(map(is_long, group)) if len(group) > 1 else length(group[0]) >= _VERY_LONG * height)
     ]
 
 
@@ -59,7 +67,8 @@ class Sweep:
     """A strip plan for the wanted questions, which carries on from stored shards where there are any."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self.job, self._lengths = job, job.plan.lengths
+        self._next_terms = 0.0
 
     @classmethod
     def of(
@@ -83,14 +92,15 @@ class Sweep:
         return cls(Job(plan, plans.recipe_of(strip, plan, settings, sweep=True), settings, stored))
 
     def covers(self, question: Question) -> bool:
-        return length(question) in self.job.plan.lengths
+        return length(question) in self._lengths
 
     def rows(self, questions: Sequence[Question]) -> Iterator[list[tuple[Question, Row]]]:
         """Sweep until every question is answered, yielding the terms as they become known."""
         job, waiting = self.job, list(questions)
         strip = job.recipe.question
         assert strip.board is not None
-        title = str(replace(strip, name=f"{strip.board.rows}x{min(map(length, waiting))}..{length(strip)}"))
+        first = f"{min(map(length, waiting))}.." if len(waiting) > 1 else ""
+        title = str(replace(strip, name=f"{strip.board.rows}x{first}{length(strip)}"))
         finished = sum(map(job.plan.cost, job.done))
         meter = job.meter(title, finished, sum(record.cpu_seconds for record in job.done.values()), 0.0)
         if job.done and self._needed():
@@ -100,11 +110,9 @@ class Sweep:
             while waiting and (needed := self._needed()):
                 meter.total = meter.done + sum(map(job.plan.cost, needed))
                 job.require_within_a_day(meter)
-                last = time.monotonic()
                 for _ in job.run(needed, meter):
-                    if time.monotonic() - last >= _UNSTORED_SECONDS:
+                    if time.monotonic() >= self._next_terms:
                         yield self._known(waiting)
-                        last = time.monotonic()
                 yield self._known(waiting)
         if job.log:
             job.log.tidy()
@@ -116,7 +124,9 @@ class Sweep:
         return list(self.job.plan.needed(self._values()))
 
     def _known(self, waiting: list[Question]) -> list[tuple[Question, Row]]:
+        began = time.monotonic()
         known = self.job.plan.known(self._values())
+        self._next_terms = began + max(_UNSTORED_SECONDS, 10 * (time.monotonic() - began))
         ready = [question for question in waiting if length(question) in known]
         waiting[:] = [question for question in waiting if length(question) not in known]
         records = list(self.job.done.values())

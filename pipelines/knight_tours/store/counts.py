@@ -108,16 +108,15 @@ class Counts:
 
         A row replaces an older one only if their question, engine, plan and count are all the same.
         """
-        stored: dict[tuple[str, ...], Row] = {}
         with files.locked(self.results):
             by_path = defaultdict(list)
             for row in rows:
                 by_path[self._path(row)].append(row)
             for path, new in by_path.items():
                 ordered = sorted([*_read(path), *new], key=lambda row: row["finished_at"])
-                kept = judge_all({_identity(row): row for row in ordered}.values())
-                files.write_rows(path, COLUMNS, kept)
-                stored.update((_identity(row), row) for row in kept)
+                by_path[path] = judge_all({_identity(row): row for row in ordered}.values())
+            files.write_many(COLUMNS, by_path)
+        stored = {_identity(row): row for kept in by_path.values() for row in kept}
         return [stored[_identity(row)] for row in rows]
 
     def _path(self, row: Row) -> Path:

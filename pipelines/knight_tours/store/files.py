@@ -8,10 +8,12 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +28,21 @@ _VERSION_KEY, _HEADER_KEY = b"knight_tours.format_version", b"knight_tours.heade
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNITS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _LOCK_SECONDS = 120
+_WRITERS = 4
+_WORTH_COMPRESSING = 8
+"""Rows. Starting a compressor for each column costs more than writing a small file."""
 
 
 def decimal_text(number: int) -> str:
     """`str(number)`, which Python refuses past 4,300 digits."""
-    return str(Decimal(number))
+    return str(number) if number.bit_length() < 2000 else str(Decimal(number))
 
 
 def exact_int(text: str) -> int:
     """The inverse of `decimal_text`."""
-    if not isinstance(text, str) or not re.fullmatch(r"-?[0-9]+", text):
+    if not isinstance(text, str) or not (text.isascii() and text.removeprefix("-").isdigit()):
         raise ValueError("not a whole number in decimal")
-    return int(Decimal(text))
+    return int(text) if len(text) < 600 else int(Decimal(text))
 
 
 def safe_name(name: str) -> str:
@@ -79,7 +84,8 @@ def replace_file(path: Path, data: bytes) -> None:
     temporary = path.with_name(f".{path.name}.tmp")
     with writing(path):
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.parent.is_dir():
+                path.parent.mkdir(parents=True, exist_ok=True)
             with open(temporary, "wb") as file:
                 file.write(data)
                 file.flush()
@@ -108,24 +114,54 @@ def parquet_files(folder: Path) -> list[Path]:
 def write_rows(
     path: Path, columns: Columns, rows: Sequence[Row], header: Mapping[str, Any] | None = None
 ) -> None:
+    replace_file(path, _encode(_table(columns, rows), header))
+
+
+def write_many(columns: Columns, contents: Mapping[Path, Sequence[Row]]) -> None:
+    """Many small files, converted together and written on threads, which overlaps their waits for the disk."""
+    table = _table(columns, [row for rows in contents.values() for row in rows])
+    starts = accumulate(map(len, contents.values()), initial=0)
+
+    def write(path: Path, start: int) -> None:
+        replace_file(path, _encode(table.slice(start, len(contents[path])), None))
+
+    pool = ThreadPoolExecutor(_WRITERS)
+    try:
+        list(pool.map(write, contents, starts))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _table(columns: Columns, rows: Sequence[Row]) -> Any:
     import pyarrow as pa
     import pyarrow.json
-    import pyarrow.parquet as pq
 
-    schema = _schema(columns)
     text = "".join(json.dumps(row, default=datetime.isoformat) + "\n" for row in rows).encode() or b"\n"
-    table = pyarrow.json.read_json(
+    return pyarrow.json.read_json(
         pa.BufferReader(text),
         pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        pyarrow.json.ParseOptions(explicit_schema=_schema(columns), unexpected_field_behavior="error"),
     )
+
+
+def _encode(table: Any, header: Mapping[str, Any] | None) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     sink = pa.BufferOutputStream()
-    options = {"use_dictionary": False, "write_statistics": False, "store_schema": False}
-    with pq.ParquetWriter(sink, schema, compression="zstd", write_page_checksum=True, **options) as writer:
+    with pq.ParquetWriter(
+        sink,
+        table.schema,
+        compression="zstd" if len(table) > _WORTH_COMPRESSING else "none",
+        use_dictionary=False,
+        write_statistics=False,
+        store_schema=False,
+        write_page_checksum=True,
+    ) as writer:
         writer.write_table(table)
         metadata = {_VERSION_KEY: str(FORMAT)} | ({_HEADER_KEY: json.dumps(header)} if header else {})
         writer.add_key_value_metadata(metadata)
-    replace_file(path, sink.getvalue().to_pybytes())
+    return bytes(sink.getvalue())
 
 
 def read_rows(path: Path, columns: Columns) -> tuple[list[Row], Any] | None:
