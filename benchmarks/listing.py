@@ -10,15 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import KNIGHT_TOURS, measure
+from measure import GIB, knight_tours, verdict
 from numpy.typing import NDArray
-
-
-def run(*arguments: object) -> str:
-    result = measure([KNIGHT_TOURS, *arguments, "--jobs", 2])
-    if result.status:
-        sys.exit(result.stderr)
-    return str(result)
 
 
 def read_squares(path: Path, side: int) -> NDArray[np.int8]:
@@ -58,12 +51,14 @@ def main() -> None:
         listed, sampled = Path(folder, "all.parquet"), Path(folder, "sample.parquet")
         # Both run before either check: a child's peak memory starts from this process's.
         if only != "sample":
-            run("list", "5x5")
-            print(f"list open 6x6: {run('list', '6x6', '--out', listed)} (target 15 s, 1 GiB)")
+            knight_tours("list", "5x5")
+            run = knight_tours("list", "6x6", "--jobs", 2, "--out", listed)
+            print(f"list open 6x6: {verdict(run, 15, GIB)}")
         if only != "list":
-            run("sample", "5x5")
-            figures = run("sample", "8x8", "--kind", "closed", "-n", 1000, "--seed", 1, "--out", sampled)
-            print(f"sample 1000 closed 8x8: {figures} (target 60 s)")
+            knight_tours("sample", "5x5")
+            options = ["--kind", "closed", "-n", 1000, "--seed", 1, "--jobs", 2, "--out", sampled]
+            run = knight_tours("sample", "8x8", *options)
+            print(f"sample 1000 closed 8x8: {verdict(run, 60)}")
         if only != "sample":
             check(listed, 6, 6637920, closed=False)
         if only != "list":

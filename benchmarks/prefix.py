@@ -8,14 +8,14 @@ import json
 import sys
 import tempfile
 
-from measure import KNIGHT_TOURS, Measurement, measure
+from measure import Measurement, knight_tours, verdict
 
 
 def count(board: str, kind: str, jobs: int) -> Measurement:
     with tempfile.TemporaryDirectory() as results:
         options = ["--kind", kind, "--engine", "prefix", "--jobs", jobs, "--results", results, "--json"]
-        run = measure([KNIGHT_TOURS, "count", board, *options])
-    if run.status or json.loads(run.stdout)["status"] != "match":
+        run = knight_tours("count", board, *options)
+    if json.loads(run.stdout)["status"] != "match":
         sys.exit(f"{kind} {board} failed: {run.stdout}{run.stderr}")
     return run
 
@@ -30,7 +30,7 @@ def main() -> None:
         runs = sorted((count(board, kind, jobs) for _ in range(repeat)), key=lambda run: run.wall_seconds)
         run = runs[len(runs) // 2]
         seconds[board, jobs] = run.wall_seconds
-        print(f"{kind} {board}, --jobs {jobs}: {run}" + (f" (target {target} s)" if target else ""))
+        print(f"{kind} {board}, --jobs {jobs}: {verdict(run, target) if target else run}")
     print(f"two workers are {seconds['6x7', 1] / seconds['6x7', 2]:.2f} times as fast as one (target 1.7)")
 
 

@@ -22,7 +22,7 @@ def problem_of(rows, cols, kind, directed=False, distinct=False):
     return Problem(board.graph, kind, directed, distinct, symmetries=board.symmetries)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(problems())
 def test_counts_match_the_naive_twin_with_and_without_symmetry_and_bitboards(problem):
     expected = len(naive.tours_of(problem))

@@ -6,8 +6,9 @@ never replaces the first: both stay, marked as a conflict.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +58,7 @@ class Table:
     @property
     def references(self) -> list[str]:
         """The sources of the published values that the table was compared with."""
-        return list(dict.fromkeys(value.reference for _, _, value in self._comparisons()))
+        return list(dict.fromkeys(value.reference for _, _, value in self._comparisons))
 
     @property
     def status(self) -> str:
@@ -80,7 +81,7 @@ class Table:
             if sum(values) != each * self.tours
         ] + [
             f"counted {decimal_text(found)} {what}, but {value.reference} has {decimal_text(value.tours)}"
-            for what, found, value in self._comparisons()
+            for what, found, value in self._comparisons
             if found != value.tours
         ]
 
@@ -108,14 +109,16 @@ class Table:
         draw, values = (move_heatmap, self.moves) if moves else (start_heatmap, self.starts)
         return draw(question.board, values, self.tours, title=title)
 
-    def _comparisons(self) -> Iterator[tuple[str, int, published.Published]]:
+    @cached_property
+    def _comparisons(self) -> list[tuple[str, int, published.Published]]:
+        """What was counted, its count, and a published value for it."""
         question = self.question
-        for value in published.lookup(question):
-            yield "tours", self.tours, value
+        pairs = [("tours", self.tours, value) for value in published.lookup(question)]
         if question.kind != "closed" and not (question.start or question.end):
             for cell, tours in zip(self.cells, self.starts, strict=True):
                 for value in published.lookup(replace(question, directed=True, start=cell)):
-                    yield f"from {question.square_name(cell)}", tours, value
+                    pairs.append((f"from {question.square_name(cell)}", tours, value))
+        return pairs
 
 
 def read_tables(results: Path, question: Question | None = None) -> list[Table]:
