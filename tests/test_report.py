@@ -132,6 +132,6 @@ def test_only_zeros_and_an_out_file(tmp_path, capsys):
     Counts(tmp_path).add([row((4, n), 0, seconds=0.0) for n in range(1, 9)])
     out = tmp_path / "new" / "page.html"
     assert main(["report", "--results", str(tmp_path), "--out", str(out)]) == 0
-    assert "8 match" in Page(out.read_text(encoding="utf-8")).text
+    assert "8 counted" in Page(out.read_text(encoding="utf-8")).text
     assert main(["report", "--results", str(tmp_path), "--out", str(out / "below")]) == 2
     assert "is not a folder" in capsys.readouterr().err

@@ -74,14 +74,21 @@ def _axes(across: str, up: str) -> tuple[Figure, Axes]:
 
 
 def _line(axes: Axes, logs: Mapping[int, float], style: int, label: str) -> None:
+    """The line breaks at a gap of more than one length, where it would suggest counts that are not there."""
+    points: list[tuple[int, float]] = []
+    for n, log in logs.items():
+        if points and n - points[-1][0] > 2:
+            points.append((n, math.nan))
+        points.append((n, log))
     axes.plot(
-        list(logs),
-        list(logs.values()),
+        [n for n, _ in points],
+        [log for _, log in points],
         color=_COLOURS[style % len(_COLOURS)],
         marker=_MARKERS[style % len(_MARKERS)],
-        markersize=4 if len(logs) <= 15 else 2.5,
-        markevery=math.ceil(len(logs) / 60),
+        markersize=4 if max(logs) <= 15 else 2.5,
+        markevery=math.ceil(len(logs) / 60) if len(points) <= len(logs) + 1 else 1,
         linewidth=1,
+        clip_on=False,
         label=label,
     )
 

@@ -115,8 +115,8 @@ def _growth_charts(questions: Sequence[Row], strips: Sequence[Strip]) -> Iterato
 
 def _heat_maps(table: Table) -> Iterator[Picture]:
     question = table.question
-    sources = f" ({'; '.join(table.references)})" if table.references else ""
-    note = f"{_short(table.tours)} tours in all; status: {table.status}{sources}."
+    status = f"matches {table.references[0]}" if table.status == "match" else table.status
+    note = f"{_short(table.tours)} tours in all; {status}."
     headings = {True: "Tours through each move"}
     if question.kind != "closed":  # A closed tour starts anywhere.
         ends = "from" if question.directed else "ending on"
