@@ -122,6 +122,16 @@ def test_a_recount_that_differs_keeps_both_tables(tmp_path, capsys, monkeypatch)
     assert list(pd.read_parquet(tmp_path / "squares")["status"]) == ["conflict"] * 24
 
 
+def test_a_table_must_agree_with_the_stored_count(tmp_path):
+    options = {"kind": "open", "wrap": "columns", "results": tmp_path}
+    kt.count("3x4", **options)
+    total = kt.squares("3x4", **options)["tours"].sum()
+    (path,) = (tmp_path / "counts").iterdir()
+    pd.read_parquet(path).assign(tours="7").to_parquet(path)
+    with pytest.raises(kt.Inconsistent, match=f"{total} tours, the stored count 7"):
+        kt.squares("3x4", **options)
+
+
 @pytest.mark.parametrize("damage", ["truncate", "edit", "newer"])
 def test_a_damaged_or_newer_file_is_named_and_left_alone(damage, tmp_path, capsys, monkeypatch):
     with monkeypatch.context() as patch:

@@ -19,7 +19,7 @@ from tour_engine.prefix.roots import Root, make_roots
 from tour_engine.problem import Problem
 
 MAX_SQUARES = 1024
-_SAMPLE_BYTES = 32 << 20
+_SAMPLE_BYTES, _SAMPLE_NODES = 32 << 20, 1 << 19
 
 
 class Estimate(NamedTuple):
@@ -74,7 +74,7 @@ class Tree:
         if outcome != OPEN:
             return Estimate(float(outcome == TOUR), float(outcome == TOUR), 1)
         size = len(self.degrees)
-        width = min(width, _SAMPLE_BYTES // (size * state.nbytes))
+        width = min(width, _SAMPLE_BYTES // (size * state.nbytes), 1 + _SAMPLE_NODES // self.neighbours.size)
         samples, weights = np.empty((size, width, len(state)), np.int16), np.zeros((size, width))
         seed = 1
         for number in shard:

@@ -8,14 +8,15 @@ from typing import Any
 
 from knight_tours import __version__, tables
 from knight_tours.question import Question
+from knight_tours.running.job import DAY
 from knight_tours.running.progress import Meter, in_time
 from knight_tours.running.settings import Settings
 from knight_tours.running.workers import Done, cores_in_use, release_memory, run_shards
+from knight_tours.store.counts import Counts
+from knight_tours.store.files import decimal_text
 from knight_tours.store.verdicts import TRUSTED
 from knight_tours.tables import Table
 from tour_engine.errors import BadInput, Inconsistent, Unfinished
-
-_DAY = 86_400
 
 
 def table_of(question: Question, settings: Settings) -> tuple[Table, bool]:
@@ -24,10 +25,10 @@ def table_of(question: Question, settings: Settings) -> tuple[Table, bool]:
         raise BadInput("--distinct has no counts by square or move: turning a tour changes its squares")
     results = settings.results
     stored = tables.read_tables(results, question) if results else []
-    if stored and not settings.recount and stored[-1].status in TRUSTED:
-        return stored[-1], True
-    table = _tabulate(question, settings)
-    if results:
+    counted = Counts(results).runs(question) if results else []
+    reused = bool(stored) and not settings.recount and stored[-1].status in TRUSTED
+    table = stored[-1] if reused else _tabulate(question, settings)
+    if results and not reused:
         table = tables.store_table(results, table)
     if faults := table.faults():
         raise Inconsistent(f"MISMATCH: {question}: {'; '.join(faults)}")
@@ -36,7 +37,12 @@ def table_of(question: Question, settings: Settings) -> tuple[Table, bool]:
             f"CONFLICT: {question}: this table differs from an earlier one. Both are in {results}, "
             f"under squares/ and moves/, with {question.key[:12]} in their names: remove the wrong one"
         )
-    return table, False
+    total = decimal_text(table.tours)
+    if others := [row["tours"] for row in counted if row["status"] in TRUSTED and row["tours"] != total]:
+        raise Inconsistent(
+            f"CONFLICT: {question}: the table has {total} tours, the stored count {others[-1]}"
+        )
+    return table, reused
 
 
 def run_plan(
@@ -53,7 +59,7 @@ def run_plan(
     meter = Meter(
         title, sum(map(plan.cost, shards)), show=settings.progress, workers=cores_in_use(settings.jobs)
     )
-    if meter.seconds_left() > _DAY and not settings.force:
+    if meter.seconds_left() > DAY and not settings.force:
         raise Unfinished(
             f"{title}: the estimate is about {in_time(meter.seconds_left())} on this machine, which is over "
             "a day: add --force to go ahead"
