@@ -16,7 +16,7 @@ from tour_engine.finding.goal import Goal
 from tour_engine.finding.obstacles import examine
 from tour_engine.finding.task import trace
 
-_ATTEMPTS = 20
+_ATTEMPTS = 25
 _JUMPS = 3000
 
 
@@ -35,7 +35,8 @@ def frame(goal: Goal, effort: Effort) -> list[int]:
     )
     if goal.kind != "closed" or not goal.takes_any_cycle:
         rounds = _Rounds(goal, effort, circuits, frames)
-        if visits := next(filter(None, (rounds.search() for _ in range(_ATTEMPTS))), None):
+        searches = (rounds.search(alternate=attempt < 5) for attempt in range(_ATTEMPTS))
+        if visits := next(filter(None, searches), None):
             path: list[int] = []
             for visit in visits:
                 path += visit
@@ -82,7 +83,8 @@ class _Rounds:
         self._goal, self._effort, self._circuits, self._frames = goal, effort, circuits, frames
         self.circuit_of = {v: index for index, circuit in enumerate(circuits) for v in circuit}
 
-    def search(self) -> list[list[int]] | None:
+    def search(self, *, alternate: bool) -> list[list[int]] | None:
+        """With `alternate`, every jump changes frame. Some ends and boards need more freedom."""
         goal = self._goal
         visits: list[list[int]] = []
         stack = [self._visits(range(goal.size) if goal.start is None else [goal.start])]
@@ -99,15 +101,16 @@ class _Rounds:
             if len(done) == len(self._circuits) and goal.allows(visits[0][0], visit[-1]):
                 return visits
             if goal.end is None or self.circuit_of[goal.end] not in done:
-                stack.append(self._visits(self._jumps(visit[-1], done)))
+                stack.append(self._visits(self._jumps(visit[-1], done, alternate)))
         return None
 
-    def _jumps(self, here: int, done: set[int]) -> list[int]:
+    def _jumps(self, here: int, done: set[int], alternate: bool) -> list[int]:
         """Entries to new circuits: in another frame before the same one."""
         entries = [u for u in self._goal.neighbours[here] if self.circuit_of[u] not in done]
         self._effort.random.shuffle(entries)
         frame_of = {v: self._frames[self.circuit_of[v]] for v in (here, *entries)}
-        return sorted(entries, key=lambda u: frame_of[u] == frame_of[here])
+        elsewhere = [u for u in entries if frame_of[u] != frame_of[here]]
+        return elsewhere if alternate else elsewhere + [u for u in entries if u not in elsewhere]
 
     def _visits(self, entries: range | list[int]) -> Iterator[list[int]]:
         for entry in entries:

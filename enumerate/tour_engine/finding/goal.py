@@ -87,11 +87,13 @@ class Goal:
         order, inner = None, frozenset[int]()
         if isinstance(board := self.space, Board) and board.cols > board.rows:
             order = np.argsort(places(board) % board.cols, kind="stable").tolist()
+        if isinstance(board, Board) and (axis := _four_lines(board)) is not None:
+            line = divmod(places(board), board.cols)[axis]
+            inner = frozenset(np.flatnonzero((line == 1) | (line == 2)).tolist())
         ends: Sequence[int] | None = None
         if self.kind != "closed" or self.end is not None:
             ends = range(self.size) if self.start is None else self.lasts(self.start)
             if self.four_wide:
-                inner = frozenset(filter(self.is_inner, range(self.size)))
                 ends = [v for v in ends if v not in inner]
         return Task(self.neighbours, None if ends is None else self.start, ends, self.name, order, inner)
 
@@ -99,19 +101,23 @@ class Goal:
     def four_wide(self) -> bool:
         """Whether this is a knight's board of four lines, two outer and two inner, with two colours."""
         board = self.rectangle
-        if board is None:
+        if board is None or _four_lines(board) is None:
             return False
-        if board.rows == 4 and not board.wraps_rows and board.cols >= 3:
-            return not board.wraps_columns or board.cols % 2 == 0
-        if board.cols == 4 and not board.wraps_columns and board.rows >= 3:
-            return not board.wraps_rows or board.rows % 2 == 0
-        return False
+        return not (board.wraps_rows and board.rows % 2) and not (board.wraps_columns and board.cols % 2)
 
     def is_inner(self, v: int) -> bool:
         """On a board that is `four_wide`, whether the vertex is on one of the two middle lines."""
         assert isinstance(self.space, Board)
-        row, col = divmod(v, self.space.cols)
-        return (row if self.space.rows == 4 and not self.space.wraps_rows else col) in (1, 2)
+        return divmod(v, self.space.cols)[_four_lines(self.space) or 0] in (1, 2)
+
+
+def _four_lines(board: Board) -> int | None:
+    """0 if the knight has four unwrapped rows, 1 if four such columns."""
+    if board.leaps != KNIGHT or min(board.rows, board.cols) < 3:
+        return None
+    if board.rows == 4 and not board.wraps_rows:
+        return 0
+    return 1 if board.cols == 4 and not board.wraps_columns else None
 
 
 def places(board: Board) -> Indexes:

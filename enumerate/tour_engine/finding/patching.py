@@ -13,6 +13,8 @@ from tour_engine.finding.effort import Effort
 from tour_engine.finding.task import Neighbours, trace
 
 _SHAKE_REACH = 2000
+_MAX_FAILURES = 20
+_CROWD = 100
 
 
 class Groups:
@@ -57,6 +59,11 @@ class Patcher:
                 self._shake(*self._effort.random.choice(moves))
         return None
 
+    @property
+    def cover(self) -> Neighbours:
+        """The circuits so far, as each vertex's two neighbours. With two colours, any search leaves some."""
+        return self._links
+
     def _cover(self) -> bool:
         neighbours, chance = self._neighbours, self._effort.random.random
         links = self._links = [[] for _ in neighbours]
@@ -69,14 +76,32 @@ class Patcher:
                 for u in sorted(free, key=rank.__getitem__)[:need]:
                     links[v].append(u)
                     links[u].append(v)
-        for v in self._order:
-            while len(links[v]) < 2:
-                if self._mend(v, len(neighbours)):
-                    continue
-                if self._two_coloured:
-                    raise NoTour("the squares cannot all be given their two moves, even in separate circuits")
+        short = [v for v in reversed(self._order) if len(links[v]) < 2]
+        failures = 0
+        while short:
+            v = short[-1]
+            if len(links[v]) == 2:
+                short.pop()
+            elif self._mend(v, len(neighbours)):
+                failures = 0
+            elif self._two_coloured:
+                raise NoTour("the squares cannot all be given their two moves, even in separate circuits")
+            elif (failures := failures + 1) > _MAX_FAILURES:
                 return False
+            else:
+                short += self._pass_on(v)
         return True
+
+    def _pass_on(self, v: int) -> list[int]:
+        """An odd cycle can hide the way to mend `v`, so let it take a move from a vertex that is returned."""
+        links = self._links
+        steals = [(u, w) for u in self._neighbours[v] if u not in links[v] for w in links[u]]
+        steals = [(u, w) for u, w in steals if len(self._neighbours[w]) > 2]
+        if not steals:
+            return []
+        u, w = self._effort.random.choice(steals)
+        self._change([(u, w)], [(v, u)])
+        return [w]
 
     def _mend(self, source: int, reach: int, keep: tuple[int, ...] = ()) -> bool:
         """Give `source` another move, along a shortest path of moves that are in turn added and removed."""
@@ -87,6 +112,10 @@ class Patcher:
         for v in queue:
             if len(queue) > reach:
                 return False
+            # The vertex that closes a path can touch the whole board: a short search cannot afford it, and
+            # among odd cycles it draws every path through itself twice.
+            if v != source and len(neighbours[v]) > _CROWD and (keep or not self._two_coloured):
+                continue
             for u in neighbours[v]:
                 if u in links[v]:
                     continue

@@ -4,6 +4,7 @@ from itertools import count
 
 from tour_engine.errors import NoTour
 from tour_engine.finding.backtracking import Backtracker
+from tour_engine.finding.covers import usable_moves
 from tour_engine.finding.effort import Effort
 from tour_engine.finding.obstacles import check_bottlenecks, examine
 from tour_engine.finding.patching import Patcher
@@ -11,8 +12,7 @@ from tour_engine.finding.sweep import Sweeper
 from tour_engine.finding.task import Task
 
 _SMALL = 150
-_NARROW = 9
-_SWEEPS = {0: (_NARROW, 20_000), 6: (14, 100_000)}
+_SWEEPS = {0: (7, 5000), 2: (9, 20_000), 6: (14, 100_000)}
 """By turn: the widest window that is swept, and the most states in a step."""
 
 
@@ -25,22 +25,25 @@ def solve(task: Task, effort: Effort) -> list[int]:
     order = [*range(task.size, len(ring)), *(task.order or range(task.size))]
     patcher = Patcher(ring, order, colours is not None, effort)
     sweeper = Sweeper(task, effort)
+    sparse = max(map(len, task.neighbours)) <= 4
     backtracker = None
     for turn in count():
         if turn == 1:
+            if colours:
+                ring, backtracker = usable_moves(task, ring, patcher.cover), None
             check_bottlenecks(task, ring)
         if task.size <= _SMALL or turn >= 2:
             backtracker = backtracker or Backtracker(ring, effort)
             if links := backtracker.search((5000 + 20 * task.size) << turn):
                 effort.say(_report(backtracker))
                 return task.unring(links)
-        if (turn or sweeper.width > _NARROW) and (links := patcher.search(8 << turn)):
-            effort.say("Covered the board with separate circuits, and patched them together into one.")
-            return task.unring(links)
         widest, most_states = _SWEEPS.get(turn, (0, 0))
-        if sweeper.width <= widest and (path := sweeper.search(most_states)):
+        if sweeper.width <= widest and (turn or sparse) and (path := sweeper.search(most_states)):
             effort.say("Swept along the board, keeping every way to cross each line, and walked back.")
             return path
+        if links := patcher.search(4 << turn):
+            effort.say("Covered the board with separate circuits, and patched them together into one.")
+            return task.unring(links)
     raise AssertionError("unreachable")
 
 

@@ -16,6 +16,7 @@ from tour_engine.finding.task import Task
 _FULL, _OUTSIDE = -2, -1
 """Entries of `mates` other than places in the window. An end of the tour is a move to the outside."""
 _MAX_STATES = 3_000_000
+_FEW = 4
 
 
 class _State(NamedTuple):
@@ -49,6 +50,11 @@ class Sweeper:
         self.width = max(
             self._place[u] - self._place[v] for v, around in enumerate(task.neighbours) for u in around
         )
+        # Counting the moves of the other vertices fixes how many moves and ends lie among the inner ones.
+        self._inner_moves = 2 * len(task.inner) - task.size + (task.ends is not None)
+        self._inner = task.inner
+        if not task.inner or self._inner_moves > _FEW:
+            self._inner, self._inner_moves = frozenset(), 0
         self._states: list[_State] = []
         self._numbers: dict[_State, int] = {}
         self._successors: dict[_Step, dict[int, list[tuple[int, tuple[int, ...]]]]] = {}
@@ -57,7 +63,7 @@ class Sweeper:
         """The solution, or None if a step has more than `max_layer` states or memory would run short."""
         task, blank = self._task, tuple(range(self.width + 1))
         spare_ends = 0 if task.ends is None else 1 + (task.start is None)
-        reached = frozenset([self._number(_State(blank, spare_ends, 1, False))])
+        reached = frozenset([self._number(_State(blank, spare_ends, self._inner_moves, False))])
         ends, stored = set(task.ends or ()), 0
         sets = {reached: reached}
         known: dict[tuple[_Step, frozenset[int]], tuple[_Layer, frozenset[int]]] = {}
@@ -81,8 +87,8 @@ class Sweeper:
     def _step(self, v: int, may_end: bool) -> _Step:
         task, here = self._task, self._place[v]
         ahead = sorted(self._place[u] - here for u in task.neighbours[v] if self._place[u] > here)
-        inner = [gap for gap in ahead if self._order[here + gap] in task.inner] if v in task.inner else []
-        return _Step(tuple(ahead), tuple(inner), v == task.start, may_end)
+        inner = [gap for gap in ahead if self._order[here + gap] in self._inner]
+        return _Step(tuple(ahead), (*inner, _OUTSIDE) if v in self._inner else (), v == task.start, may_end)
 
     def _number(self, state: _State) -> int:
         number = self._numbers.setdefault(state, len(self._states))

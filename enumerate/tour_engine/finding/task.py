@@ -17,7 +17,7 @@ class Task:
     order: Sequence[int] | None = None
     """The vertices along the length of the board, so that neighbours are near each other."""
     inner: frozenset[int] = frozenset()
-    """Vertices such that no solution has more than one move between two of them."""
+    """If there are any, no two of the other vertices touch, which leaves few moves to make among these."""
 
     @property
     def size(self) -> int:

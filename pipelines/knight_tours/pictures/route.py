@@ -100,7 +100,8 @@ def _frames(scene: "Scene") -> Iterator["Image"]:
             artist.remove()
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
-    palette = frame(scene.moves).quantize(256, Image.Quantize.MAXCOVERAGE)
+    samples = np.concatenate([frame(scene.moves // 2), frame(scene.moves)])
+    palette = Image.fromarray(samples).quantize(256, Image.Quantize.MAXCOVERAGE)
     stride = -(-scene.moves // _MAX_FRAMES) or 1
     for moves in [*range(0, scene.moves, stride), scene.moves]:
         yield frame(moves).quantize(palette=palette, dither=Image.Dither.NONE)

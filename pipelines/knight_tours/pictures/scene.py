@@ -81,7 +81,7 @@ class Scene:
         ends = [(0, _START)] + [(-1, _END)] * (len(points) == self._visited > 1 and not self._closed)
         if self._first is None:
             artists = [self._fill(_discs(points, 0.085), _INK)] if self._labelled else []
-            radius = max(0.17, 0.05 / self._unit)
+            radius = max(0.17, 0.065 / self._unit)
             rim = {"edgecolor": "white", "linewidth": 0.8}
             return artists + [self._add(_discs(points[[at]], radius), facecolor=c, **rim) for at, c in ends]
         size = min(0.3, 0.74 / len(str(self._visited)))

@@ -109,7 +109,7 @@ def _place_grid(grid: Grid, board: Board | None, to_complete: bool) -> Route:
         places = [place for place in on_board if numbers[place] or not blank]
     places.sort(key=numbers.__getitem__)
     steps = [numbers[place] for place in places]
-    log.info("Read a %dx%d grid of %d squares, %d numbered.", *grid[:2], board.squares, len(steps))
+    log.info("Read the grid as %dx%d with %d squares, %d numbered.", *grid[:2], board.squares, len(steps))
     return Route(board, [divmod(place, grid.cols) for place in places], steps, min([1, *steps[:1]]))
 
 

@@ -15,7 +15,7 @@ _PLAIN = {
     **dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-"),
     **dict.fromkeys([*map(ord, "\"'`"), *range(0x2018, 0x2020)]),
 }
-_NUMBER = re.compile(r"\**([0-9]{1,9})(?:\.0*)?\**")
+_NUMBER = re.compile(r"([0-9]{1,9})(?:\.0*)?")
 _BLANK = re.compile(r"|-0*1(?:\.0*)?|[.\u00b7]+|-+|_+|[?*]+|[^\W\d_]{1,2}|x+|X+|null|None|nan|NaN")
 _RULE = re.compile(r"[\s|,;:+=\-\u2500-\u257f]*")
 _RULE_MARK = re.compile(r"[:+=\u2500-\u257f]|\| *---|^\W?(?:-+\|)+-*\s*$|^\s*-{3,}[\s,;]*$")
@@ -81,7 +81,8 @@ def _rows(text: str) -> list[_Row]:
 
 
 def _words(line: str) -> list[str]:
-    line = line.replace("[", " ").replace("]", " ")
+    line = re.sub(r"^(\s*[0-9]+):", r"\1 ", line)  # a row's label
+    line = re.sub(r"\*\*(\w+)\*\*", r"\1", line).replace("[", " ").replace("]", " ")
     if "|" in line:
         line = line.strip().removeprefix("|").removesuffix("|")
     elif not re.search("[,;]", line) and not line.strip():
@@ -113,7 +114,10 @@ def _without_titles(rows: list[_Row]) -> list[_Row]:
 
 
 def _is_header(row: _Row, beside: _Row) -> bool:
+    """Column letters, or column numbers over rows that each have a label as well."""
     words = [word.lower() for word in row.words if word]
+    if len(row.words) == len(beside.words) - 1 > 1 and row.line < beside.line and _counts(words):
+        return words[0] == beside.words[0]
     return len(words) > (len(beside.words) > 2) and words == list(map(column_name, range(len(words))))
 
 
