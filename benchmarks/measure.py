@@ -59,6 +59,8 @@ def measure(
         )
         watch = _Watch(child.pid, began + seconds if seconds else None, memory)
         watch.start()
+        # The child has a session of its own, so whatever ends this script must end it too.
+        on_term = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             _, status, usage = os.wait4(child.pid, 0)
         except BaseException:
@@ -67,6 +69,7 @@ def measure(
         finally:
             wall = time.perf_counter() - began
             watch.finished.set()
+            signal.signal(signal.SIGTERM, on_term)
         child.returncode = os.waitstatus_to_exitcode(status)
         largest_process = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         out.seek(0)

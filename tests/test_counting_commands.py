@@ -2,6 +2,7 @@
 
 # ruff: noqa: F811 (the imported fixtures are named again as arguments)
 
+import itertools
 import shutil
 import statistics
 from pathlib import Path
@@ -142,6 +143,14 @@ def test_over_a_day_needs_force_or_a_part(cli, fake):
     assert ran.status == 3 and "--force" in ran.err and "years" in ran.err and not fake.counted
     count_parts(cli, [1], 2, "--engine", "frontier")
     assert cli("count", *fake_options, "--force").status == 0
+
+
+def test_a_count_whose_first_shards_belie_the_guess_is_stopped(cli, fake, monkeypatch):
+    monkeypatch.setattr("knight_tours.running.job.DAY", 1)
+    monkeypatch.setattr("time.thread_time", itertools.count(0, 5).__next__)
+    fake.price = 0.01
+    ran = cli("count", *UNPUBLISHED, "--jobs", 1)
+    assert ran.status == 3 and "--force" in ran.err and len(stored_shards(Path("results"))) == 1
 
 
 def test_all_that_can_run_do_and_a_mismatch_outranks_a_refusal(cli, fake):

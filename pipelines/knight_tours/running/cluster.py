@@ -1,9 +1,10 @@
 """Running shards on a Dask cluster, through joblib's Dask backend."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from joblib import parallel_config
@@ -12,6 +13,8 @@ from joblib._dask import DaskDistributedBackend
 from knight_tours.running import memory as budgets
 from tour_engine.errors import BadInput, Unfinished
 
+_NOISY = ("distributed", "distributed.client")
+"""They log tracebacks for what the runner recovers from or reports itself."""
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 10
 _LEAST_DISPATCHED = 128
@@ -26,21 +29,22 @@ def connect(address: str) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise BadInput("--dask needs Dask: install knight-tours with its extra, 'cluster'") from None
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
-    try:
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, _NOISY):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # A wrong address fails in many ways, from parsing to the handshake.
             raise BadInput(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        try:
-            with parallel_config(backend=_Backend(client=client)):
-                yield
-        finally:
-            client.close(timeout=1)
-    finally:
-        logger.setLevel(level)
+        stack.callback(_close, client)
+        with parallel_config(backend=_Backend(client=client)):
+            yield
+
+
+def _close(client: Any) -> None:
+    with suppress(Exception, asyncio.CancelledError):  # As when the scheduler has gone.
+        client.close(timeout=1)
 
 
 class _Backend(DaskDistributedBackend):  # type: ignore[misc]
@@ -86,7 +90,7 @@ def _workers(backend: Any) -> list[dict[str, Any]]:
         return list(backend.client.scheduler_info(n_workers=-1)["workers"].values())
     except TimeoutError:
         raise Unfinished(f"the Dask scheduler has had no worker for {_WORKER_SECONDS} seconds") from None
-    except OSError as error:
+    except Exception as error:  # A closed client has several errors of its own.
         raise Unfinished(f"the connection to the Dask scheduler was lost: {error}") from None
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -23,8 +23,8 @@ from tour_engine.errors import Unfinished
 log = logging.getLogger(__name__)
 
 DAY = 86_400
-_TINY_COST = 0.02
-"""Below this many seconds of work, starting workers costs more than they save."""
+_SECOND_THOUGHTS_SECONDS = 600
+"""For this long, a count is still refused if its first shards show that the plan's guess was far too low."""
 
 
 class Job:
@@ -47,19 +47,18 @@ class Job:
             if (job.recipe.question.key, job.recipe.plan) == (self.recipe.question.key, self.recipe.plan):
                 mine.absorb(job.records.values(), job.paths[0].parent)
 
-    def run(self, shards: Sequence[Shard], meter: Meter) -> Iterator[Record]:
+    def run(self, shards: Sequence[Shard], meter: Meter) -> Generator[Record, None, None]:
         """Count the shards, saving and yielding each. Whatever stops this, the finished ones are kept."""
         if not shards:
             return
         plan, settings = self.plan, self.settings
         plan.warm_up()
-        tiny = not settings.jobs and sum(map(plan.cost, shards)) < _TINY_COST
         self.own_bytes = memory.interpreter_bytes()
         task: Callable[..., Any] = plan.sweep if self.recipe.sweep else plan.count
         results = run_shards(
             task,
             shards,
-            jobs=1 if tiny else settings.jobs,
+            jobs=settings.jobs,
             memory=settings.memory,
             shared_bytes=plan.shared_bytes,
             split=None if self.recipe.sweep else plan.split,
@@ -94,11 +93,11 @@ class Job:
             cpu_seconds=cpu_seconds,
         )
 
-    def require_within_a_day(self, meter: Meter) -> None:
-        if meter.seconds_left() > DAY and not (self.settings.force or self.settings.part):
+    def require_within_a_day(self, meter: Meter, days: int = 1) -> None:
+        if meter.seconds_left() > days * DAY and not (self.settings.force or self.settings.part):
             raise Unfinished(
                 f"the estimate is about {in_time(meter.seconds_left())} on this machine, over a day: "
-                "add --force to go ahead, or share it out with --part"
+                "add --force to go ahead, or share it out with --part; 'knight-tours plan' measures it better"
             )
 
     def row(self, question: Question, tours: int, records: Sequence[Record], planning: float = 0.0) -> Row:
@@ -138,9 +137,11 @@ class Job:
             log.info("%s: resuming from %d stored shards.", question, len(self.done))
         missing = spread(plan, missing, cores_in_use(self.settings.jobs))
         meter.total = meter.done + sum(map(plan.cost, missing))
-        with meter:
-            for _ in self.run(missing, meter):
-                pass
+        began = time.monotonic()
+        with meter, closing(self.run(missing, meter)) as records:
+            for _ in records:
+                if time.monotonic() - began < _SECOND_THOUGHTS_SECONDS:
+                    self.require_within_a_day(meter, days=2)
         if part and self.log:
             if not self.done:
                 self.log.flush(even_if_empty=True)

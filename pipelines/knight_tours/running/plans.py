@@ -11,11 +11,13 @@ from knight_tours.store.recipes import Recipe, read_recipe
 from knight_tours.store.shards import Stored
 from tour_engine.engine import Plan, plan_id
 from tour_engine.errors import BadInput, TooLarge
+from tour_engine.graph import Graph
 
 log = logging.getLogger(__name__)
 
 _SECOND_OPINION_SECONDS = 60.0
 """`auto` asks the prefix engine, which must be compiled too, only if the frontier engine needs this long."""
+_MANY_MOVES, _MANY_SQUARES = 6, 36
 
 
 def engine_module(name: str) -> Any:
@@ -95,8 +97,10 @@ def _new_plan(question: Question, settings: Settings) -> Plan:
         plan: Plan = engine_module("prefix").make_plan(problem, symmetry=not seed)
         return plan
 
-    if settings.engine != "auto":
-        return frontier() if settings.engine == "frontier" else prefix()
+    if settings.engine == "prefix":
+        return prefix()
+    if settings.engine == "frontier" or _is_bushy(problem.graph):
+        return frontier()
     try:
         first = frontier()
     except TooLarge as too_wide:
@@ -110,3 +114,8 @@ def _new_plan(question: Question, settings: Settings) -> Plan:
         return min(first, prefix(), key=total_cost)
     except TooLarge:
         return first
+
+
+def _is_bushy(graph: Graph) -> bool:
+    """Whether a search would choose among several moves at so many squares that it is not worth sampling."""
+    return sum(len(moves) >= _MANY_MOVES for moves in graph.neighbours) > max(_MANY_SQUARES, graph.size / 2)

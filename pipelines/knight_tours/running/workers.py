@@ -10,10 +10,10 @@ import sys
 import threading
 import time
 import warnings
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -23,7 +23,7 @@ from tour_engine.errors import BadInput, TooLarge
 
 T = TypeVar("T")
 Task = Callable[[Shard, Limits], T]
-_MOST_DEATHS = 4
+_MOST_DEATHS = 6
 _STOPPING_SECONDS = 1.0
 
 
@@ -137,7 +137,8 @@ class _Queue:
         self.waiting = deque(sorted(self.weights, key=lambda shard: -self.weights[shard]))
         self.started: dict[Shard, None] = {}
         self.stuck: list[Shard] = []
-        self.deaths: Counter[Shard] = Counter()
+        self.deaths = 0
+        """Since a shard last finished."""
         self.refill = True
         """Whether children join the round in progress. They do not if a new round would have more workers."""
 
@@ -155,7 +156,6 @@ class _Queue:
             self.weights[child] = self.weights[shard] * (
                 self.cost(child) / total if total else 1 / len(children)
             )
-            self.deaths[child] = self.deaths[shard]
         (self.waiting.extendleft if self.refill else self.waiting.extend)(children)
         return bool(children)
 
@@ -166,11 +166,11 @@ class _Queue:
     def survive_death(self, workers: int) -> None:
         """Nobody says which shard killed a worker: it is one of the oldest that have not come back."""
         lost, self.started = list(self.started), {}
-        self.waiting.extendleft(lost[workers:])
+        self.deaths += 1
+        if self.deaths > _MOST_DEATHS:
+            raise TooLarge("workers keep being killed, probably for want of memory; lower --memory")
+        self.waiting.extendleft(reversed(lost[workers:]))
         for shard in lost[:workers]:
-            self.deaths[shard] += 1
-            if self.deaths[shard] > _MOST_DEATHS:
-                raise TooLarge("workers keep being killed, probably for want of memory; lower --memory")
             if not self.divide(shard):
                 self.waiting.appendleft(shard)
 
@@ -193,6 +193,7 @@ def _run_round(task: Task[T], queue: _Queue, backend: Any, shares: budgets.Share
         for shard, outcome in results:
             del queue.started[shard]
             if outcome is not None:
+                queue.deaths = 0
                 yield Done(shard, outcome[0], outcome[1], queue.weights[shard], shares.workers)
             elif not queue.divide(shard):
                 queue.stuck.append(shard)
@@ -244,7 +245,7 @@ class _Threaded:
 class _Shipped:
     """A task for other processes. Each unpickles it once, and so keeps the tables that the task builds."""
 
-    pickled: bytes
+    pickled: bytes = field(repr=False)
     memory: int
 
     def __call__(self, shard: Shard) -> _Outcome:
@@ -253,10 +254,10 @@ class _Shipped:
             from knight_tours.running import cluster
 
             cancelled = cluster.cancellation()
-        return _attempt(_unpickle(self.pickled, self.memory), shard, Limits(self.memory, cancelled))
+        return _attempt(_unpickle(self.pickled), shard, Limits(self.memory, cancelled))
 
 
 @lru_cache(maxsize=1)
-def _unpickle(pickled: bytes, memory: int) -> Task[Any]:
+def _unpickle(pickled: bytes) -> Task[Any]:
     task: Task[Any] = pickle.loads(pickled)
     return task

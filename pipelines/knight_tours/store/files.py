@@ -118,7 +118,7 @@ def write_rows(
 
 
 def write_many(columns: Columns, contents: Mapping[Path, Sequence[Row]]) -> None:
-    """Many small files, converted together and written on threads, which overlaps their waits for the disk."""
+    """Many small files, converted together and written on threads, to overlap waits for the disk."""
     table = _table(columns, [row for rows in contents.values() for row in rows])
     starts = accumulate(map(len, contents.values()), initial=0)
 
