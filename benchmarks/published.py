@@ -8,8 +8,9 @@ import json
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from bisect import insort
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from measure import KNIGHT_TOURS, measure
@@ -21,8 +22,8 @@ from knight_tours.running.settings import Settings
 from knight_tours.store.counts import Counts
 from tour_engine.errors import TooLarge
 
-_QUICK_COST = 0.5
-"""Counts cheaper than this share one command, and so one start-up."""
+_QUICK_COST = 2.0
+"""Counts that cost this much together share one command, and so one start-up."""
 
 
 @dataclass
@@ -31,16 +32,17 @@ class Batch:
     cost: float
 
     def job_file(self) -> str:
-        """Boards with the same options share a table, which lets a strip be one sweep."""
-        tables = defaultdict(list)
-        for question in self.questions:
-            columns = question.columns()
-            options = {name: columns[name] for name in ("piece", "kind", "directed", "distinct", "start")}
-            lines = [
-                f"{name} = {json.dumps(value)}\n" for name, value in options.items() if value is not None
-            ]
-            tables["".join(lines)].append(question.name)
-        return "".join(f"[[count]]\nboards = {json.dumps(names)}\n{text}" for text, names in tables.items())
+        """Neighbours with the same options share a table, which lets a strip be one sweep."""
+        return "".join(
+            f"[[count]]\nboards = {json.dumps([question.name for question in same])}\n{options}"
+            for options, same in groupby(self.questions, _options)
+        )
+
+
+def _options(question: Question) -> str:
+    columns = question.columns()
+    names = ("piece", "kind", "directed", "distinct", "start")
+    return "".join(f"{name} = {json.dumps(columns[name])}\n" for name in names if columns[name] is not None)
 
 
 def cost_alone(question: Question) -> float:
@@ -67,9 +69,13 @@ def batches(questions: list[Question]) -> list[Batch]:
             if cost < 60:
                 swept.update(question.key for question in members)
     found += [Batch([question], cost_alone(question)) for question in questions if question.key not in swept]
-    quick = [question for batch in found if batch.cost < _QUICK_COST for question in batch.questions]
-    slow = [batch for batch in found if batch.cost >= _QUICK_COST]
-    return [Batch(quick, 0.0), *sorted(slow, key=lambda batch: batch.cost)]
+    joined = [Batch([], 0.0)]
+    for batch in sorted(found, key=lambda batch: batch.cost):
+        if joined[-1].cost + batch.cost > _QUICK_COST:
+            joined.append(Batch([], 0.0))
+        joined[-1].questions += batch.questions
+        joined[-1].cost += batch.cost
+    return joined
 
 
 def reproduce(results: Path, minutes: float, memory: str | None) -> int:
@@ -81,7 +87,9 @@ def reproduce(results: Path, minutes: float, memory: str | None) -> int:
         return {row["status"] for row in counts.runs(question)}
 
     questions = {question.key: question for question, _ in entries if not statuses(question)}
-    for batch in batches(list(questions.values())):
+    queue = batches(list(questions.values()))
+    while queue:
+        batch = queue.pop(0)
         batch.questions = [question for question in batch.questions if not statuses(question)]
         left = deadline - time.monotonic()
         if not batch.questions or left <= 0 or batch.cost > 2 * left:
@@ -90,7 +98,10 @@ def reproduce(results: Path, minutes: float, memory: str | None) -> int:
             job = Path(folder, "job.toml")
             job.write_text(batch.job_file())
             limit = ["--memory", memory] if memory else []
-            result = measure([KNIGHT_TOURS, "run", job, "--results", results, *limit], seconds=left)
+            cap = min(left, 60 + 5 * batch.cost)
+            result = measure([KNIGHT_TOURS, "run", job, "--results", results, *limit], seconds=cap)
+        if result.stopped:  # The guess was too low. Cheaper counts go first, and this one resumes later.
+            insort(queue, Batch(batch.questions, 2 * cap), key=lambda batch: batch.cost)
         done = sum(bool(statuses(question)) for question in batch.questions)
         print(f"{done:4} of {len(batch.questions):4} up to {batch.questions[-1]}: {result}", flush=True)
         if result.status != 0 and not result.stopped:

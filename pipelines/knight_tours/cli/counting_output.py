@@ -126,7 +126,7 @@ def estimate_text(recipe: Recipe, estimate: Estimate) -> str:
         "question": _printable(str(recipe.question)),
         "engine": recipe.engine,
         "plan": recipe.plan,
-        "shards": f"{e.shards:,}, of which {e.sampled:,} were sampled, in {in_time(e.sample_cpu_seconds)}",
+        "shards": f"{e.shards:,}; {e.sampled:,} sampled, in {in_time(e.sample_cpu_seconds)}",
         "cpu_seconds": f"about {e.cpu_seconds:.3g} ({in_time(e.cpu_seconds)}, "
         f"standard error {seconds_error})",
         "wall time": f"about {in_time(e.cpu_seconds / e.workers)} with --jobs {e.workers}",
