@@ -131,12 +131,11 @@ def run(
     given |= {"recount": recount or None, "force": force or None}
     tables = []
     for table in read_job(job).counts:
-        written = {name: value for name, value in vars(table).items() if name != "questions"}
-        chosen = {
-            name: value for layer in (written, given) for name, value in layer.items() if value is not None
-        }
-        defaults: dict[str, Any] = {"results": options.RESULTS, "progress": True}
-        settings = make_settings(**(defaults | chosen))
+        chosen: dict[str, Any] = {"results": options.RESULTS, "progress": True}
+        for layer in (vars(table), given):
+            chosen |= {name: value for name, value in layer.items() if value is not None}
+        del chosen["questions"]
+        settings = make_settings(**chosen)
         tables.append((for_saved_plan(table.questions, settings), settings))
     return _count(tables, json)
 

@@ -108,6 +108,7 @@ class Log:
         name = f"{files.safe_name(question.name)}-{question.kind}{ending}"
         self.folder = known[0] if known else results / "shards" / name
         self._recipe, self._header = recipe, recipe.to_json() | {"parts": sorted(parts)}
+        self._dirty, self._unsaved = False, 0.0
         self._begin_file()
 
     def add(self, record: Record) -> None:
@@ -144,9 +145,7 @@ class Log:
     def _begin_file(self) -> None:
         self._path = self.folder / _random_name()
         self._rows: list[Row] = []
-        self._values: int = 0
-        self._unsaved: float = 0.0
-        self._dirty: bool = False
+        self._values = 0
 
 
 def _random_name() -> str:
