@@ -15,6 +15,8 @@ from tour_engine.board import Board
 from tour_engine.finding import methods
 from tour_engine.finding.auto import search
 from tour_engine.finding.backtracking import Backtracker
+from tour_engine.finding.candidates import CandidateSearch
+from tour_engine.finding.clues import ClueSearch
 from tour_engine.finding.covers import usable_moves
 from tour_engine.finding.effort import Effort
 from tour_engine.finding.goal import Goal
@@ -108,7 +110,7 @@ def test_inexact_methods_deny_a_tour_only_when_there_is_none(goal, method):
     assert found in (set(naive_paths(goal)) or {None})
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(goals(), st.randoms(use_true_random=False))
 def test_completion_agrees_with_the_naive_twin(goal, chance):
     paths = list(naive_paths(goal))
@@ -119,6 +121,8 @@ def test_completion_agrees_with_the_naive_twin(goal, chance):
     )
     clues = {step: model[step] for step in chance.sample(range(goal.size), chance.randint(1, goal.size))}
     fitting = {path for path in paths if all(path[step] == v for step, v in clues.items())}
+    for searcher in (ClueSearch, CandidateSearch):
+        assert sorted(map(tuple, searcher(goal, Effort(), clues).solutions(10**9))) == sorted(fitting)
     try:
         assert outcome(find_tour, goal, Effort(), clues=clues) in (fitting or {None})
     except kt.BadInput:
@@ -264,8 +268,6 @@ def test_a_graph_gives_its_own_nodes():
 
 
 def test_the_puzzle_has_one_completion():
-    from tour_engine.finding.clues import ClueSearch
-
     assert kt.find(complete=PUZZLE).grid[0] == [26, 55, 46, 3, 58, 23, 14, 35]
     clues = {int(step) - 1: v for v, step in enumerate(PUZZLE.replace("/", "").split()) if step != "0"}
     assert len(list(ClueSearch(Goal(Board(8, 8)), Effort(), clues).solutions(10**7))) == 1

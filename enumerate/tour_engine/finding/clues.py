@@ -7,6 +7,7 @@ squares, or one that cannot be last, have fewer than two ways left in and out.
 from collections.abc import Iterator, Mapping
 
 from tour_engine.errors import NoTour
+from tour_engine.finding import candidates
 from tour_engine.finding.auto import Solver
 from tour_engine.finding.effort import Effort
 from tour_engine.finding.goal import Goal
@@ -43,16 +44,26 @@ def complete(goal: Goal, effort: Effort, clues: Clues, solver: Solver) -> list[i
                 f"every move changes colour, and the colours of steps {anchor + 1} and {step + 1}, "
                 f"on {name(clues[anchor])} and {name(v)}, do not fit that"
             )
-    effort.say("Fill in the steps in order, turning back when the next clue is out of reach.")
-    search, budget = ClueSearch(goal, effort, clues), 20 * goal.size
+    return _fill_gaps(goal, effort, clues)
+
+
+def _fill_gaps(goal: Goal, effort: Effort, clues: Clues) -> list[int]:
+    """One search suits few clues and the other many, so they take turns."""
+    story = "Filled in the steps in order, turning back when the next clue was out of reach."
+    searches: dict[str, ClueSearch | candidates.CandidateSearch] = {story: ClueSearch(goal, effort, clues)}
+    if goal.size <= candidates.MAX_SQUARES:
+        story = "Narrowed down the squares that each step can take, guessing where that was not enough."
+        searches[story] = candidates.CandidateSearch(goal, effort, clues)
+    budget = 20 * goal.size
     while True:
-        for path in search.solutions(budget):
+        for story, search in searches.items():
+            path = next(search.solutions(budget), None)
+            if path is None:
+                raise NoTour("an exhaustive search has ruled out every way to fill the gaps")
             if path:
+                effort.say(story)
                 return path
-            budget += budget // 2
-            break
-        else:
-            raise NoTour("an exhaustive search has ruled out every way to fill the gaps")
+        budget += budget // 4
 
 
 class ClueSearch:

@@ -84,7 +84,7 @@ class Goal:
 
     def task(self) -> Task:
         """The goal for the general solvers, which cannot keep two free ends from touching."""
-        order, inner = None, frozenset[int]()
+        neighbours, order, inner = self.neighbours, None, frozenset[int]()
         if isinstance(board := self.space, Board) and board.cols > board.rows:
             order = np.argsort(places(board) % board.cols, kind="stable").tolist()
         if isinstance(board, Board) and (axis := _four_lines(board)) is not None:
@@ -95,7 +95,7 @@ class Goal:
             ends = range(self.size) if self.start is None else self.lasts(self.start)
             if self.four_wide:
                 ends = [v for v in ends if v not in inner]
-        return Task(self.neighbours, None if ends is None else self.start, ends, self.name, order, inner)
+        return Task(neighbours, None if ends is None else self.start, ends, self.name, order, inner)
 
     @property
     def four_wide(self) -> bool:

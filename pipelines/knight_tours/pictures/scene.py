@@ -37,7 +37,11 @@ class Scene:
         side = max(board.rows, board.cols)
         self._detailed = board.rows * board.cols <= _DETAILED_SIDE**2
         self._labelled = side <= 26
-        self._unit = max(min(0.55, 8 / side), 0.06 if self._detailed else 0.02, 0.3 * (first is not None))
+        self._unit = max(
+            min(0.55, max(8 / side, 0.2 * (min(board.rows, board.cols) <= 8))),
+            0.06 if self._detailed else 0.02,
+            0.3 * (first is not None),
+        )
         """Inches to a square."""
         near, far = (0.55, 0.25) if self._labelled else (0.08 / self._unit,) * 2
         size = ((board.cols + near + far) * self._unit, (board.rows + near + far) * self._unit)
@@ -56,7 +60,8 @@ class Scene:
         starts, stops, legal = points[:-1], points[1:], self._legal[:moves]
         wrapped = (starts + leaps != stops).any(axis=1)
         plain = legal & ~wrapped
-        width = (0.045 if self._labelled else 0.09 if self._detailed else 0.14) * self._unit * 72
+        fine = self._labelled or self._first is not None
+        width = (0.045 if fine else 0.09 if self._detailed else 0.14) * self._unit * 72
         line: dict[str, Any] = {"fill": False, "linewidth": width, "capstyle": "round", "joinstyle": "round"}
         codes = np.where([False, *plain], Path.LINETO, Path.MOVETO)
         artists = [self._add(Path(points, codes), edgecolor=_INK, **line)]

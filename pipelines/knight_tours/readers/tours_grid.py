@@ -96,12 +96,11 @@ def _without_titles(rows: list[_Row]) -> list[_Row]:
 
     def is_text(row: _Row) -> bool:
         words = [word for word in row.words if word]
-        foreign = not all(map(_is_cell, words))
-        numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-        if not foreign:
-            return not numbers and len(row.words) != width and any(len(w) == 2 and w.isalpha() for w in words)
-        slips = sum(not _is_cell(word) for word in words)
-        return len(words) != width or slips > 1 or numbers < width - 2 or width <= 2
+        cells = sum(_is_cell(word) and not word.isalpha() for word in words)
+        if not all(map(_is_cell, words)):
+            return cells < width - 2 or 2 * cells <= len(words)
+        worded = not cells and any(len(word) == 2 for word in words)
+        return len(row.words) != width and (worded or bool(re.fullmatch(r"\d+ x \d+", " ".join(words))))
 
     width = Counter(sum(map(bool, row.words)) for row in rows).most_common(1)[0][0] if rows else 0
     filled = [index for index, row in enumerate(rows) if any(row.words)]

@@ -48,7 +48,7 @@ def read_squares(text: str) -> list[list[Square]]:
             raise BadInput(f"line {number} has {quote(words[0])}, which is not a square such as a1 or Nb3")
     named = [names for names in named if names]
     opening = set(named[0])
-    if len(opening) > 2 and len(named) > 1 and 2 * len(opening.intersection(named[1])) > len(opening):
+    if len(opening) > 1 and len(named) > 1 and 2 * len(opening.intersection(named[1])) > len(opening):
         return list(map(_squares, named))
     return [_squares([name for names in named for name in names])]
 
