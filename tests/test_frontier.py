@@ -1,12 +1,180 @@
+"""The frontier engine's counts and plans."""
+
+import json
+import pickle
+from math import factorial
+
 import naive
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import problems, total
 
-from tour_engine.frontier import make_plan
+from tour_engine import prefix
+from tour_engine.board import Board
+from tour_engine.engine import Cancelled, Limits, ShardTooLarge, plan_id
+from tour_engine.errors import BadInput, TooLarge
+from tour_engine.frontier import levels, load_plan, make_plan, make_table_plan
+from tour_engine.frontier.cycles import Cycles
+from tour_engine.frontier.layout import Layout
+from tour_engine.frontier.plan import build_plan
+from tour_engine.frontier.planner.search import find_layouts, finish
+from tour_engine.frontier.reduction import terms
+from tour_engine.graph import Graph
+from tour_engine.problem import Problem
+
+WAZIR, KING = ((0, 1),), ((0, 1), (1, 1))
+
+
+def problem_of(board, kind="closed", **options):
+    directed = kind != "closed" and not options.get("distinct")
+    return Problem(board.graph, kind, directed, symmetries=board.symmetries, **options)
 
 
 @settings(max_examples=500)
 @given(problems(), st.integers(0, 99), st.integers(0, 3), st.booleans())
 def test_counts_agree_with_the_naive_twin(problem, seed, pins, symmetry):
     assert total(make_plan(problem, seed=seed, pins=pins, symmetry=symmetry)) == len(naive.tours_of(problem))
+
+
+@pytest.mark.parametrize("kind", ["closed", "open", "unclosable"])
+@pytest.mark.parametrize(
+    "board",
+    [
+        Board(6, 6),
+        Board(5, 5),
+        Board(3, 10),
+        Board(4, 4, wrap="both"),
+        Board(3, 6, wrap="columns"),
+        Board(4, 4, leaps=KING),
+        Board(6, 6, leaps=WAZIR),
+    ],
+    ids=str,
+)
+def test_distinct_counts_agree_with_the_prefix_engine(board, kind):
+    problem = problem_of(board, kind, distinct=True)
+    assert total(make_plan(problem)) == total(prefix.make_plan(problem))
+
+
+@pytest.mark.parametrize(
+    ("board", "kind", "tours"),
+    [(Board(6, 6), "closed", 9862), (Board(5, 5), "open", 1728), (Board(5, 8), "closed", 44202)],
+    ids=str,
+)
+def test_every_cut_group_and_number_of_pins_gives_the_same_count(board, kind, tours):
+    parts = terms(problem_of(board, kind))
+    drafts = find_layouts(parts[0].cycles, seed=0, effort=300)
+    layouts = {(draft.cut.group, bool(draft.layout().shared)): draft for draft in drafts}
+    assert len(layouts) >= 4
+    for pins, draft in enumerate(layouts.values()):
+        data = finish(draft).describe() | {"pins": min(pins % 5, len(draft.cut_vertices))}
+        assert total(build_plan(parts, lambda _, cycles, data=data: Layout.load(cycles, data))) == tours
+
+
+def test_each_shard_is_the_sum_of_its_children():
+    plan = make_plan(problem_of(Board(6, 6), "open"), pins=0)
+    shards = list(plan.shards())
+    for shard in shards:
+        children = plan.split(shard)
+        assert (
+            sum(plan.count(child, Limits()).tours for child in children) == plan.count(shard, Limits()).tours
+        )
+        shards += children if len(shard) < 4 else ()
+    assert len(shards) > 10
+
+
+@pytest.mark.parametrize("count_bits", [7, 12])
+def test_counts_that_overflow_their_bits_are_still_exact(monkeypatch, count_bits):
+    monkeypatch.setattr(levels, "MOST_COUNT_BITS", count_bits)
+    assert total(make_plan(problem_of(Board(6, 8)))) == 55488142
+
+
+def test_blocks_of_more_than_eight_pairs():
+    """A ring of 20 squares, each with a spoke: cutting every spoke leaves up to ten pairs of loose ends."""
+    n = 20
+    ring = [(i, (i + step) % n) for i in range(n) for step in ([1, 3] if i % 10 == 0 else [1])]
+    spokes = [(i + shift, i + shift + n) for i in range(n) for shift in (0, n)]
+    graph = Graph.of(3 * n, [*ring, *spokes, *((u + 2 * n, v + 2 * n) for u, v in ring)])
+    problem = Problem(graph, "closed", False)
+    layout = Layout(
+        Cycles(graph.size, graph.edges),
+        tuple(range(n, 2 * n)),
+        (tuple(range(n)), tuple(range(2 * n, 3 * n))),
+        0,
+    )
+    wide = build_plan(terms(problem), lambda *_: layout)
+    assert total(wide) == total(prefix.make_plan(problem)) > 0
+    narrow = make_table_plan(problem)
+    tables = [
+        plan.table(
+            [
+                sum(column)
+                for column in zip(*(plan.tabulate(s, Limits()).values for s in plan.shards()), strict=True)
+            ]
+        )
+        for plan in (narrow, type(narrow)(wide.terms, wide.programs, problem=problem))
+    ]
+    assert tables[0] == tables[1]
+
+
+def test_a_complete_graph_has_no_cut_but_can_be_counted():
+    graph = Graph.of(10, ((u, v) for u in range(10) for v in range(u)))
+    assert total(make_plan(Problem(graph, "closed", False))) == factorial(9) // 2
+
+
+def test_a_shard_keeps_to_its_memory_and_can_be_stopped():
+    plan = make_plan(problem_of(Board(6, 8)), pins=0)
+    (shard,) = plan.shards()
+    with pytest.raises(ShardTooLarge):
+        plan.count(shard, Limits(100_000))
+    with pytest.raises(Cancelled):
+        plan.count(shard, Limits(cancelled=lambda: True))
+    assert plan.count(shard, Limits(1 << 24)).peak_bytes <= 1 << 24
+
+
+def test_a_plan_depends_on_the_problem_alone_and_can_be_saved():
+    problem = problem_of(Board(6, 7), "unclosable")
+    plan = make_plan(problem)
+    loaded = load_plan(problem, json.loads(json.dumps(plan.describe())))
+    assert (
+        plan_id(make_plan(problem)) == plan_id(loaded) == plan_id(plan) != plan_id(make_plan(problem, seed=1))
+    )
+    assert total(pickle.loads(pickle.dumps(loaded))) == total(plan)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda layout: layout["cut"].pop(),
+        lambda layout: layout["orders"][0].append(layout["orders"][0][0]),
+        lambda layout: layout["orders"][0].append(layout["cut"].pop()),
+        lambda layout: layout["orders"][0].append(-1),
+        lambda layout: layout.update(symmetries=[[1, True], [2, True], [3, True]]),
+        lambda layout: layout.update(symmetries=[[4, False]]),
+        lambda layout: layout.update(symmetries=[[99, False]]),
+        lambda layout: layout.update(pins=99),
+        lambda layout: layout.update(orders=None),
+    ],
+)
+def test_a_damaged_plan_is_refused(damage):
+    problem = problem_of(Board(6, 6))
+    data = make_plan(problem).describe()
+    damage(data["layouts"][0])
+    with pytest.raises(BadInput):
+        load_plan(problem, data)
+
+
+@pytest.mark.parametrize(
+    ("board", "kind", "most"),
+    [(Board(7, 8), "closed", 6e7), (Board(7, 7), "open", 6e7), (Board(3, 400), "closed", 2e7)],
+    ids=str,
+)
+def test_the_planner_keeps_the_work_down(board, kind, most):
+    plan = make_plan(problem_of(board, kind))
+    assert sum(plan.count(shard, Limits()).work for shard in plan.shards()) < most
+
+
+def test_a_wide_board_is_refused_but_an_odd_one_needs_no_shard():
+    with pytest.raises(TooLarge, match="limit is 31"):
+        make_plan(problem_of(Board(20, 20)))
+    assert make_plan(problem_of(Board(21, 21))).shards() == []

@@ -33,7 +33,7 @@ def table_bytes(slots: int) -> int:
     entries = 0
     for k in range(min(slots // 2, TABLE_PAIRS) + 1):
         inserts = (k + 1) * (2 * k + 1) if 2 * k + 2 <= slots else 0
-        entries += (inserts + 4 * k * k + k * (2 * k - 1)) * _SIZE[k]
+        entries += (inserts + max(1, 4 * k * k) + k * (2 * k - 1)) * _SIZE[k]
     return 4 * entries
 
 

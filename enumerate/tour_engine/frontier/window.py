@@ -73,7 +73,7 @@ class Window:
         behind = [
             sum(c < 0 for c in self._columns_from(longer, v, columns)) for v in range(self.size - height)
         ]
-        self.states = model.SCALE * (15.0 if has_apex else 1.0)
+        self.states = 2.0 if has_apex else 0.15
         self.states *= prod(
             float(model.free_factors(n, len(endless[v]) - len(ends))[n]) for v, n in enumerate(behind)
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from tour_engine.frontier.kernels.words import Array
@@ -60,6 +61,19 @@ def _count_below(_context: Any, _values: Any, _limit: Any) -> Any:
     return types.int64(_LANES, types.int64), emit
 
 
+def _prefetch(_context: Any, array: Any, _index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word, address = ir.IntType(32), _address(context, builder, signature, args)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # to read, to keep, as data
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), emit
+
+
+prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
+"""Start fetching these words into the cache. Any index is harmless."""
 load: Callable[[Array, int], Any] = intrinsic(_load)
 store: Callable[[Array, int, Any], None] = intrinsic(_store)
 add: Callable[[Any, Any], Any] = intrinsic(_add)

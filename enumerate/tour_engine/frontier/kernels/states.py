@@ -8,6 +8,7 @@ A count has at most 46 bits and a cell receives fewer than 2**18 of them, so 64-
 
 from typing import Any, NamedTuple
 
+from tour_engine.frontier.kernels.lanes import LANES, prefetch
 from tour_engine.frontier.kernels.pairings import (
     ARRAY_PAIRS,
     DROPPED,
@@ -24,6 +25,8 @@ from tour_engine.jit import helper, kernel
 
 LINK, TARGET, SEEN, SHIFT, WORK = range(5)
 """A level's progress: the next link and target, the union of its counts' bits, its shift, the transitions."""
+
+_AHEAD, _LINES = 3, 8
 
 
 class Arithmetic(NamedTuple):
@@ -80,6 +83,16 @@ def sort(words: Array, low: int, high: int) -> None:
 
 
 @helper
+def _look_ahead(words: Array, source: Array, links: Array, at: int) -> None:
+    """Blocks are short and read in many streams at once, which the processor does not foresee."""
+    if at + 2 * _AHEAD < len(links):
+        prefetch(source, links[unsigned(at + 2 * _AHEAD)] >> 32)
+        low, high = block(source, links[unsigned(at + _AHEAD)] >> 32)
+        for line in range(_LINES):
+            prefetch(words, min(low + line * LANES, high))
+
+
+@helper
 def _scatter(
     words: Array, low: int, high: int, link: int, bits: int, tables: Tables, scratch: Scratch, size: int
 ) -> int:
@@ -105,6 +118,22 @@ def _scatter(
             size += sums[rank] == 0
             sums[rank] += unsigned(count << twice)
     return size
+
+
+@helper
+def _emit(words: Array, to: int, size: int, arithmetic: Arithmetic, scratch: Scratch) -> Any:
+    """Move the sums into a block, and return the union of their bits."""
+    sums, touched, seen = scratch.sums, scratch.touched, unsigned(0)
+    if arithmetic.modulus or arithmetic.shift:
+        for k in range(size):
+            cell = touched[unsigned(k)]
+            sums[cell] = _reduced(sums[cell], arithmetic)
+    for k in range(size):
+        cell = touched[unsigned(k)]
+        count, sums[cell] = sums[cell], 0
+        seen |= count
+        words[unsigned(to + k)] = pack(cell, count, arithmetic.count_bits)
+    return seen
 
 
 @helper
@@ -183,6 +212,7 @@ def sweep(
     cursor, upward, bits = target[index], limit > target[0], arithmetic.count_bits
     while at < len(links) and work < budget:
         if _only_relabels(links[unsigned(at)]) & (arithmetic.shift == 0):
+            _look_ahead(words, source, links, at)
             low, high = block(source, links[unsigned(at)] >> 32)
             if high - low >= abs(limit - cursor):
                 return False
@@ -197,6 +227,7 @@ def sweep(
         in_array = pairs_after(links[unsigned(at)]) <= ARRAY_PAIRS
         while not link & LAST:
             link = links[unsigned(at)]
+            _look_ahead(words, source, links, at)
             at += 1
             low, high = block(source, link >> 32)
             work += high - low
@@ -209,12 +240,7 @@ def sweep(
             return False
         low = cursor if upward else cursor - room
         if in_array:
-            for k in range(size):
-                cell = scratch.touched[unsigned(k)]
-                count = _reduced(scratch.sums[cell], arithmetic)
-                scratch.sums[cell] = 0
-                seen |= count
-                words[unsigned(low + k)] = pack(cell, count, bits)
+            seen |= _emit(words, low, size, arithmetic, scratch)
         else:
             size, more = _sorted_block(words, source, links[first:at], low, arithmetic, tables, scratch)
             seen |= more

@@ -32,6 +32,7 @@ class Half(NamedTuple):
     adjacency: Adjacency
     factors: Array
     prices: Array
+    growths: Array
 
 
 @helper
@@ -48,7 +49,11 @@ def _threshold(random: Array, heat: float, progress: float) -> float:
 
 @helper
 def _take(half: Half, decided: Array, node: int, size: float) -> tuple[float, float]:
-    """The level's size after a step, and the step's cost. `decided` is negative for an eliminated vertex."""
+    """The level's size after a step, and the step's cost.
+
+    `decided` counts each vertex's decided edges, or is negative once it is eliminated; its last entry counts
+    all the decided edges.
+    """
     starts, vertices = half.adjacency
     grown, shrunk, edges = 1.0, 1.0, 0
     for at in range(starts[unsigned(node)], starts[unsigned(node + 1)]):
@@ -59,11 +64,15 @@ def _take(half: Half, decided: Array, node: int, size: float) -> tuple[float, fl
             shrunk *= half.factors[v, unsigned(n)]
             decided[v] = n + 1
             edges += 1
-    if node < len(decided):
+    if node < len(half.factors):
         shrunk *= half.factors[node, decided[node]]
         decided[node] = ~decided[node]
     else:
         edges = 1
+    last = len(half.growths) - 1
+    shrunk *= half.growths[min(decided[-1], last)]
+    decided[-1] += edges
+    grown *= half.growths[min(decided[-1], last)]
     after = size * (grown / shrunk)
     return after, (after + size) * half.prices[edges]
 
@@ -71,11 +80,16 @@ def _take(half: Half, decided: Array, node: int, size: float) -> tuple[float, fl
 @helper
 def _undo(half: Half, decided: Array, node: int) -> None:
     starts, vertices = half.adjacency
-    if node < len(decided):
-        decided[node] = ~decided[node]
+    edges = 0
     for at in range(starts[unsigned(node)], starts[unsigned(node + 1)]):
         v = unsigned(vertices[unsigned(at)])
+        edges += decided[v] >= 0
         decided[v] -= decided[v] >= 0
+    if node < len(half.factors):
+        decided[node] = ~decided[node]
+    else:
+        edges = 1
+    decided[-1] -= edges
 
 
 @helper
@@ -100,9 +114,9 @@ def improve_order(half: Half, best: Array, rounds: int, heat: float, random: Arr
     """
     steps, sizes, costs = len(best), profile[0], profile[1]
     order, trial, tried = best.copy(), np.empty(_WINDOW, np.int64), np.empty((2, _WINDOW))
-    decided = np.zeros(len(half.factors), np.int64)
+    decided = np.zeros(len(half.factors) + 1, np.int64)
     first = 1.0
-    for v in range(len(decided)):
+    for v in range(len(half.factors)):
         first *= half.factors[v, 0]
     least = total = _walk(half, decided, order, first, sizes, costs)
     for done in range(rounds):

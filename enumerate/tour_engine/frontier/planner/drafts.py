@@ -88,8 +88,10 @@ class Draft:
         shards = 1
         for v in self.pinned:
             shards *= min(2, degrees[0][v]) + min(2, degrees[1][v]) - 1
-        seconds = (seconds + shards * model.SECONDS_PER_STEP * sum(map(len, orders))) / self._symmetry_gain()
-        score = max(seconds + slowest / 2, 2.5 * slowest) * sqrt(max(1.0, peak / _memory_target(seconds)))
+        seconds = (seconds + shards * model.SECONDS_PER_STEP * sum(map(len, orders))) / self._symmetry_gain(
+            degrees
+        )
+        score = max(seconds + slowest / 2, 2.5 * slowest) * max(1.0, peak / _memory_target(seconds))
         return replace(self, orders=orders, seconds=seconds, score=score)
 
     def _degrees(self) -> tuple[list[int], list[int]]:
@@ -105,7 +107,7 @@ class Draft:
                 degrees[1][v] += owner != 0
         return degrees[0], degrees[1]
 
-    def _symmetry_gain(self) -> float:
+    def _symmetry_gain(self, degrees: tuple[list[int], list[int]]) -> float:
         """Symmetries that keep the pinned set skip whole shards, by Burnside's lemma; the others prune a little."""
         pinned, fixed_shares = set(self.pinned), [1.0]
         for g, swaps in self.cut.group:
@@ -113,7 +115,9 @@ class Draft:
             if {image[v] for v in pinned} == pinned:
                 share = 1.0
                 for v in self.pinned:
-                    share *= 0.62 if image[v] != v else 0.45 if swaps else 1.0
+                    chances = model.pin_chances(degrees[0][v], degrees[1][v])
+                    agree = sqrt(fsum(chance * chance for chance in chances))
+                    share *= agree if image[v] != v else chances[1] if swaps else 1.0
                 fixed_shares.append(0.75 * share)
         return (
             len(fixed_shares) / fsum(fixed_shares) * sqrt(sqrt((len(self.cut.group) + 1) / len(fixed_shares)))
@@ -150,7 +154,7 @@ class Draft:
 
 def _memory_target(seconds: float) -> float:
     """The bytes that a shard should stay under: more for a long job, which repeats less work that way."""
-    return min(4e9, 1.5e8 * sqrt(1.0 + seconds))
+    return min(6e9, 3e8 * sqrt(1.0 + seconds))
 
 
 def _steps(order: Array, size: int) -> Order:

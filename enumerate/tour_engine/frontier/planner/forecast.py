@@ -20,7 +20,7 @@ def half_model(terrain: Terrain, here: Sequence[int], across: Sequence[int], pin
             factors[v, : edges + 1] = (model.pinned_factors if v in pinned else model.free_factors)(
                 edges, across[v]
             )
-    return Half(terrain.adjacency, factors, model.prices(terrain.most_edges))
+    return Half(terrain.adjacency, factors, model.prices(terrain.most_edges), model.growths())
 
 
 class Forecast:

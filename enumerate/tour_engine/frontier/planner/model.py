@@ -12,20 +12,28 @@ import numpy as np
 
 from tour_engine.frontier.kernels.words import Array
 
-REACHED = [[1.0, 0.0, 0.0], [1.0, 1.1, 0.0], [0.9, 1.6, 0.6], [0.85, 1.9, 0.75], [0.8, 2.1, 0.8]]
+REACHED = [[1.0, 0.0, 0.0], [1.18, 1.1, 0.0], [0.9, 1.8, 0.6], [1.0, 2.05, 1.0], [0.9, 2.25, 0.95]]
 """By decided edges, the last row for more, and by degree."""
-COMPLETED = [[1.0, 0.0, 0.0], [0.95, 0.9, 0.0], [1.0, 1.0, 0.8], [1.0, 1.0, 1.0]]
+COMPLETED = [[1.0, 0.0, 0.0], [0.98, 0.8, 0.0], [1.0, 0.97, 0.6], [0.95, 0.95, 0.85], [1.0, 1.0, 1.0]]
 """By undecided edges, the last row for more, and by the degree that is lacking."""
-SCALE = 0.2
+GROWTH, GROWING_EDGES = 1.05, 130
+"""Blocks fill up as a sweep goes on: each of the first edges decided multiplies the size by GROWTH."""
+SCALE = 0.004
 """States in a level for each unit of the product."""
-SECONDS_PER_STATE = 2.0e-9
+SECONDS_PER_STATE = 2.5e-9
 SECONDS_PER_STEP = 1e-4
 BYTES_PER_STATE = 24
 
 
 def prices(most_edges: int) -> Array:
     """By undecided edges, the seconds that a step takes for each unit of the product before and after it."""
-    return np.array([SCALE * SECONDS_PER_STATE * (1.0 + 0.3 * n) * (n > 0) for n in range(most_edges + 2)])
+    return np.array([SCALE * SECONDS_PER_STATE * (0.45 + 0.25 * n) * (n > 0) for n in range(most_edges + 2)])
+
+
+@cache
+def growths() -> Array:
+    """By the edges decided so far, what they multiply the size by."""
+    return np.cumprod([1.0, *[GROWTH] * GROWING_EDGES])
 
 
 def _reached(decided: int, degree: int) -> float:
@@ -74,7 +82,14 @@ def pin_factors(here: int, across: int) -> Array:
 @cache
 def pinned_factors(here: int, across: int) -> Array:
     none, one, two = pin_factors(here, across)
-    return np.maximum(none + one + two, 0.1)
+    return np.maximum(none + one + two, free_factors(here, across))
+
+
+@cache
+def pin_chances(here: int, across: int) -> list[float]:
+    """How the states at the cut are shared among a pin's three degrees."""
+    weights = pin_factors(here, across)[:, -1].tolist()
+    return [weight / _total(weights) for weight in weights]
 
 
 @cache
@@ -83,7 +98,7 @@ def cut_weights() -> Array:
     span = range(2 * len(REACHED))
 
     def factor(here: int, across: int) -> float:
-        return max(1.0, float(free_factors(here, across)[-1]), float(free_factors(across, here)[-1]))
+        return max(1.7, float(free_factors(here, across)[-1]), float(free_factors(across, here)[-1]))
 
     return np.array(
         [[(factor(a // 2, (b + 1) // 2) + factor((a + 1) // 2, b // 2)) / 2 for b in span] for a in span]
