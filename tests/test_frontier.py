@@ -4,12 +4,12 @@ import json
 import pickle
 from math import factorial
 
-import naive
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import problems, total
 
+import naive
+from strategies import problems, total
 from tour_engine import prefix
 from tour_engine.board import Board
 from tour_engine.engine import Cancelled, Limits, ShardTooLarge, plan_id

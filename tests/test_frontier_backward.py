@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-import naive
 import pytest
 from hypothesis import assume, given, settings
-from strategies import problems, total
 
+import naive
+from strategies import problems, total
 from tour_engine.board import Board
 from tour_engine.engine import Limits
 from tour_engine.frontier import levels, make_plan, make_sampler, make_table_plan

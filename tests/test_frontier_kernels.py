@@ -10,8 +10,18 @@ import pytest
 
 from tour_engine.engine import Limits
 from tour_engine.errors import Inconsistent
-from tour_engine.frontier.kernels.pairings import DROPPED, INSERT, JOIN, MOVE, compute, operation
-from tour_engine.frontier.levels import Level, Sweeper
+from tour_engine.frontier.kernels.batches import BATCH_PAIRS, map_ranks, reciprocal
+from tour_engine.frontier.kernels.blocks import sort
+from tour_engine.frontier.kernels.pairings import (
+    DROPPED,
+    INSERT,
+    JOIN,
+    LARGE_TABLE_PAIRS,
+    MOVE,
+    compute,
+    operation,
+)
+from tour_engine.frontier.levels import Level, Sweeper, count_bits_for
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.tables import tables_for
 from tour_engine.frontier.workspace import workspace
@@ -66,14 +76,43 @@ def operations(k):
 @pytest.mark.parametrize("k", [*range(10), 14])
 def test_every_operation_by_table_and_by_computing(k):
     random, mates = Random(k), np.zeros(32, np.int64)
-    entries, start = tables_for(operation(*each) for each in operations(k))
+    entries, start = tables_for((operation(*each) for each in operations(k)), LARGE_TABLE_PAIRS)
     for each in operations(k):
         code = operation(*each)
         for rank in random.sample(range(pairings(k)), min(pairings(k), 15 if k < 8 else 2)):
             expected = operate(*each, rank)
             assert compute(code, rank, mates) == expected
-            if k <= 7:
+            if k <= LARGE_TABLE_PAIRS:
                 assert entries[start[code] + rank] == (DROPPED if expected < 0 else expected)
+
+
+@pytest.mark.parametrize("k", range(7, 12))
+def test_batches_agree_with_one_at_a_time(k):
+    random, bits = Random(k), count_bits_for(k)
+    with workspace(Limits(1 << 20)) as space:
+        for each in operations(k):
+            code, last = operation(*each), pairings(k) - 1
+            ranks = [0, last, last - 1, *random.sample(range(last), random.choice([0, 30, 61]))]
+            map_ranks(np.array([rank << bits | 1 for rank in ranks], np.uint64), code, bits, space.scratch)
+            expected = [compute(code, rank, space.scratch.mates) for rank in ranks]
+            assert space.scratch.ranks[: len(ranks)].tolist() == expected
+
+
+def test_the_batches_division_by_multiplication_is_exact():
+    """The error of n * inverse / 2**shift must stay under 1 / radix, and the inverse within 32 bits."""
+    for pair in range(1, BATCH_PAIRS):
+        inverse, shift = reciprocal.py_func(pair)
+        assert 0 < (inverse * (2 * pair + 1) - (1 << shift)) * pairings(BATCH_PAIRS) < 1 << shift
+        assert inverse < 1 << 32
+
+
+@pytest.mark.parametrize(("size", "bits"), [(0, 46), (47, 46), (48, 46), (3000, 39), (3000, 25)])
+def test_sorting_by_rank(size, bits):
+    words = np.random.RandomState(size).randint(0, 2**64, size, dtype=np.uint64)
+    before = sorted(words.tolist())
+    sort(words, np.empty_like(words), bits, np.empty(1024, np.uint32))
+    assert (words >> bits).tolist() == [word >> bits for word in before]
+    assert sorted(words.tolist()) == before
 
 
 def one_cycle(a, b):

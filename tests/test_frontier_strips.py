@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from strategies import total
 
+from strategies import total
 from tour_engine.board import Board
 from tour_engine.engine import Limits, ShardTooLarge
 from tour_engine.frontier import make_plan, make_strip_plan

@@ -20,11 +20,22 @@ _ROOT = Path(__file__).parent
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use, cache on disk, and run without the GIL."""
+    return _cached(function)
+
+
+def bare_kernel(function: _Function) -> _Function:
+    """A kernel that allocates no array, and so can slice arrays without counting references."""
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: _Function, **options: bool) -> _Function:
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder or previous
     try:
-        return cast(_Function, numba.njit(cache=bool(folder), nogil=True, error_model="numpy")(function))
+        return cast(
+            _Function, numba.njit(cache=bool(folder), nogil=True, error_model="numpy", **options)(function)
+        )
     finally:
         numba.config.CACHE_DIR = previous
 

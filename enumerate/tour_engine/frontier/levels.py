@@ -12,8 +12,8 @@ import numpy as np
 
 from tour_engine.engine import ShardTooLarge
 from tour_engine.frontier.kernels import join, states
-from tour_engine.frontier.kernels.join import DENSE_PAIRS, Meeting
-from tour_engine.frontier.kernels.pairings import INSERT, JOIN, PAIRINGS, TABLE_PAIRS, fields, operation
+from tour_engine.frontier.kernels.join import Meeting
+from tour_engine.frontier.kernels.pairings import INSERT, PAIRINGS, fields
 from tour_engine.frontier.kernels.states import LINK, SHIFT, WORK, Arithmetic
 from tour_engine.frontier.kernels.words import Array
 from tour_engine.frontier.schedule import Stage
@@ -56,10 +56,8 @@ class Sweeper:
     def __init__(self, space: Workspace) -> None:
         codes = np.flatnonzero(space.needed).tolist()
         pairs = max((k + (kind == INSERT) for kind, k, _, _ in map(fields, codes)), default=0)
-        if pairs > DENSE_PAIRS:
-            codes += [operation(JOIN, TABLE_PAIRS, 0, j) for j in range(1, 2 * TABLE_PAIRS)]
         self.space = space
-        self.tables = tables_for(codes)
+        self.tables = tables_for(codes, space.table_pairs)
         self.count_bits = count_bits_for(pairs)
 
     def start(self, upward: bool) -> Level:

@@ -21,7 +21,7 @@ from tour_engine.frontier.planner.search import find_layout
 from tour_engine.frontier.reduction import terms
 from tour_engine.frontier.rules import Program, compile_layout
 from tour_engine.frontier.schedule import make_schedule
-from tour_engine.frontier.tables import table_bytes
+from tour_engine.frontier.tables import SHARED_BYTES
 from tour_engine.frontier.workspace import workspace
 from tour_engine.graph import Graph
 from tour_engine.problem import Problem
@@ -56,7 +56,7 @@ class FrontierPlan:
 
     @property
     def shared_bytes(self) -> int:
-        return table_bytes(max((program.slots for program in self.programs if program), default=0))
+        return SHARED_BYTES
 
     @cached_property
     def _forecasts(self) -> list[Forecast | None]:
@@ -83,7 +83,7 @@ class FrontierPlan:
 
     def cost(self, shard: Shard) -> float:
         forecast = self._forecasts[shard[0]]
-        return forecast.seconds(shard[1:]) if forecast else 1e-6
+        return forecast.seconds_if_split(shard[1:]) if forecast else 1e-6
 
     def storing_levels(self, shard_bytes: float) -> "FrontierPlan":
         """This plan with enough pins that a shard can keep all its levels in about that much memory."""

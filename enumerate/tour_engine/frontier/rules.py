@@ -83,7 +83,6 @@ class Program:
     halves: tuple[list[_Step], ...]
     full: int
     images: Array
-    slots: int
 
     def rules(self, half: int, pins: Pins) -> list[Rule]:
         pinned = {v: 2 - degree if half else degree for v, degree in zip(self.layout.cut, pins, strict=False)}
@@ -117,7 +116,6 @@ def compile_layout(layout: Layout) -> Program:
         tuple(_compile_half(layout, half, slots[half]) for half in (0, 1)),
         full=2 * _units(range(reserved)),
         images=np.array(images, np.int64).reshape(-1, size + 1),
-        slots=width,
     )
 
 

@@ -26,7 +26,7 @@ from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Sweeper, count_bit
 from tour_engine.frontier.planner import model
 from tour_engine.frontier.residues import combine, moduli_for, nth_prime
 from tour_engine.frontier.schedule import Stage, backward, forward
-from tour_engine.frontier.tables import table_bytes
+from tour_engine.frontier.tables import SHARED_BYTES
 from tour_engine.frontier.window import Window, reach, slots
 from tour_engine.frontier.workspace import Workspace, workspace
 from tour_engine.problem import Kind
@@ -75,7 +75,7 @@ class StripPlan:
 
     @property
     def shared_bytes(self) -> int:
-        return table_bytes(2 * self._window.most_pairs)
+        return SHARED_BYTES
 
     def describe(self) -> dict[str, Any]:
         board = self.board

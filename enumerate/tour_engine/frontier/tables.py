@@ -16,6 +16,7 @@ from tour_engine.frontier.kernels.pairings import (
     DROPPED,
     INSERT,
     JOIN,
+    LARGE_TABLE_PAIRS,
     MOVE,
     PAIRINGS,
     TABLE_PAIRS,
@@ -28,18 +29,20 @@ from tour_engine.frontier.kernels.words import OPERATIONS, Array
 _SIZE: list[int] = PAIRINGS.tolist()
 
 
-def table_bytes(slots: int) -> int:
-    """The most that the tables take for a frontier of this many slots."""
-    entries = 0
-    for k in range(min(slots // 2, TABLE_PAIRS) + 1):
-        inserts = (k + 1) * (2 * k + 1) if 2 * k + 2 <= slots else 0
-        entries += (inserts + max(1, 4 * k * k) + k * (2 * k - 1)) * _SIZE[k]
-    return 4 * entries
+def table_bytes(pairs: int) -> int:
+    """The size of all the tables on up to this many pairs: inserts, moves and joins."""
+    return 4 * sum(
+        ((k + 1) * (2 * k + 1) + max(1, 4 * k * k) + k * (2 * k - 1)) * _SIZE[k] for k in range(pairs + 1)
+    )
+
+
+SHARED_BYTES = table_bytes(TABLE_PAIRS)
+"""What every process needs. The large tables come out of the memory of the workers that ask for them."""
 
 
 class _Library:
     def __init__(self) -> None:
-        entries = np.empty(table_bytes(2 * TABLE_PAIRS + 2) // 4, np.uint32)
+        entries = np.empty(table_bytes(LARGE_TABLE_PAIRS) // 4, np.uint32)
         self.tables = Tables(entries, np.full(OPERATIONS, -1, np.int64))
         self.used = 0
 
@@ -93,15 +96,15 @@ _LOCK = threading.Lock()
 _library = cache(_Library)
 
 
-def tables_for(codes: Iterable[int]) -> Tables:
-    """The tables, with those of the join and of all these operations that have one."""
-    joins = [operation(JOIN, k, 0, j) for k in range(2, DENSE_PAIRS + 1) for j in range(1, 2 * k)]
+def tables_for(codes: Iterable[int], most_pairs: int) -> Tables:
+    """The tables, with those of the join and of all these operations on at most this many pairs."""
+    joins = [operation(JOIN, k, 0, j) for k in range(2, most_pairs + 1) for j in range(1, 2 * k)]
     with _LOCK:
         library = _library()
         wanted = np.array([*joins, *codes], np.int64)
         for code in wanted[library.tables.start[wanted] < 0].tolist():
             kind, pairs, i, j = fields(code)
-            if pairs <= TABLE_PAIRS:
+            if pairs <= most_pairs:
                 library.get(kind, pairs, i, j)
         return library.tables
 

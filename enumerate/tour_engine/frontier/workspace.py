@@ -12,14 +12,18 @@ from typing import Any
 import numpy as np
 
 from tour_engine.engine import Limits, ShardTooLarge
+from tour_engine.frontier.kernels.batches import LINES_BYTES
 from tour_engine.frontier.kernels.join import DENSE_PAIRS, VECTOR, Batch
-from tour_engine.frontier.kernels.lanes import LANES
-from tour_engine.frontier.kernels.pairings import DROPPED, MEMO_BITS, PAIRINGS, Scratch
+from tour_engine.frontier.kernels.lanes import BYTE_LANES, LANES
+from tour_engine.frontier.kernels.pairings import DROPPED, LARGE_TABLE_PAIRS, PAIRINGS, TABLE_PAIRS, Scratch
 from tour_engine.frontier.kernels.words import OPERATIONS, SLOTS, Array
-from tour_engine.frontier.tables import join_sources
+from tour_engine.frontier.tables import join_sources, table_bytes
 
 _SMALL_ARRAYS = 32 << 20
 """The most bytes that a worker needs beside its stack."""
+_LARGE_TABLES = table_bytes(LARGE_TABLE_PAIRS)
+_LARGE_TABLES_AFTER = 600_000_000
+"""The transitions after which a worker's run counts as long."""
 
 
 class Workspace:
@@ -27,18 +31,25 @@ class Workspace:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.words = _reserve((limits.memory - min(_SMALL_ARRAYS, limits.memory // 4)) // 8)
+        self._roomy = limits.memory >= 8 * _LARGE_TABLES
+        self._small = min(_SMALL_ARRAYS, limits.memory // 4)
+        self.words = _reserve((limits.memory - self._small - self._roomy * _LARGE_TABLES) // 8)
+        self.work = self._earlier_work = 0
         self.scratch = Scratch(
             sums=np.zeros(DROPPED + 1, np.uint64),
             touched=np.empty(DROPPED + 1, np.uint32),
+            staging=np.empty(16 * BYTE_LANES, np.uint64),
             mates=np.empty(SLOTS + 1, np.int64),
-            memo=np.full((1 << MEMO_BITS, 3), -1, np.int64),
+            lines=_aligned_zeros(LINES_BYTES // 8).view(np.int8),
+            numbers=np.zeros(BYTE_LANES, np.uint32),
+            ranks=np.zeros(BYTE_LANES, np.int64),
         )
         self.batch = Batch(
             *join_sources(),
             *(_aligned_zeros(VECTOR[-1]) for _ in range(3)),
             jobs=np.zeros((DENSE_PAIRS + 1, LANES, 3), np.int64),
             waiting=np.zeros(DENSE_PAIRS + 1, np.int64),
+            lists=np.zeros((len(PAIRINGS), 2), np.int64),
             digits=np.zeros(len(PAIRINGS), np.int64),
         )
         self.needed = np.zeros(OPERATIONS, np.bool_)
@@ -47,12 +58,17 @@ class Workspace:
     def reset(self, limits: Limits) -> None:
         self.limits = limits
         self.low, self.high = 0, len(self.words)
+        self._earlier_work += self.work
         self.work = self._most = 0
         self.needed[:] = False
 
     @property
     def peak_bytes(self) -> int:
-        return 8 * self._most + min(_SMALL_ARRAYS, self.limits.memory // 4)
+        return 8 * self._most + self._small + (self.table_pairs > TABLE_PAIRS) * _LARGE_TABLES
+
+    @property
+    def table_pairs(self) -> int:
+        return LARGE_TABLE_PAIRS if self._roomy and self._earlier_work > _LARGE_TABLES_AFTER else TABLE_PAIRS
 
     def room(self) -> Array:
         """The free words, to write in before it is known how many will be taken."""

@@ -3,9 +3,12 @@
 from typing import Any, NamedTuple
 
 from tour_engine.bits import popcount
+from tour_engine.frontier.kernels.batches import map_ranks
+from tour_engine.frontier.kernels.blocks import block, unpack
 from tour_engine.frontier.kernels.join import Meeting, add_product, closes
+from tour_engine.frontier.kernels.lanes import BYTE_LANES
 from tour_engine.frontier.kernels.pairings import ARRAY_PAIRS, DROPPED, Scratch, Tables, apply, pairs_after
-from tour_engine.frontier.kernels.states import LINK, TARGET, block, doubling, unpack
+from tour_engine.frontier.kernels.states import LINK, TARGET, doubling
 from tour_engine.frontier.kernels.words import (
     LAST,
     LOOSE,
@@ -15,7 +18,7 @@ from tour_engine.frontier.kernels.words import (
     Array,
     unsigned,
 )
-from tour_engine.jit import helper, kernel
+from tour_engine.jit import bare_kernel, helper
 
 BLOCK, WORD, MOVE = range(3)
 """A walker: its block (-1 once it is rejected), its state's word, and the move that it last went back over."""
@@ -45,7 +48,7 @@ def _find(words: Array, low: int, high: int, rank: int, bits: int) -> int:
     return low
 
 
-@kernel
+@bare_kernel
 def pull(
     words: Array,
     source: Completed,
@@ -82,7 +85,10 @@ def pull(
                 if start >= 0:
                     ways = sums[tables.entries[unsigned(start + rank)]]
                 else:
-                    rank = apply(code, rank, tables, scratch)
+                    lane = (word - low) % BYTE_LANES
+                    if lane == 0:
+                        map_ranks(words[word : min(word + BYTE_LANES, high)], code, bits, scratch)
+                    rank = scratch.ranks[lane]
                     if rank < 0:
                         continue
                     ways = (
@@ -99,7 +105,7 @@ def pull(
     progress[LINK], progress[TARGET] = at, index
 
 
-@kernel
+@bare_kernel
 def weigh_completions(level: Completed, weights: Array) -> None:
     origin = _origin(level)
     for b in range(len(weights)):
@@ -115,7 +121,7 @@ def _less(a: Array, b: tuple[Any, Any, Any]) -> bool:
     return bool(a[1] < b[1] if a[1] != b[1] else a[0] < b[0])
 
 
-@kernel
+@bare_kernel
 def pick_states(
     words: Array, level: Completed, weights: Array, bits: int, marks: Array, walkers: Array
 ) -> None:
@@ -131,7 +137,7 @@ def pick_states(
                 placed += 1
 
 
-@kernel
+@bare_kernel
 def pick_partners(
     words: Array, meeting: Meeting, walkers: Array, marks: Array, tables: Tables, scratch: Scratch
 ) -> None:
@@ -178,7 +184,7 @@ def _step_back(
     walker[BLOCK] = -1
 
 
-@kernel
+@bare_kernel
 def step_back(
     words: Array,
     source: Array,

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tour_engine.bits import multiply_high, popcount
+from tour_engine.frontier.kernels.blocks import block, map_block, sort, unpack
 from tour_engine.frontier.kernels.lanes import LANES, add, load, store
 from tour_engine.frontier.kernels.pairings import JOIN, PAIRINGS, Scratch, Tables, apply, encode
-from tour_engine.frontier.kernels.states import block, pack, sort, unpack
 from tour_engine.frontier.kernels.words import LOOSE, Array, signed, unsigned
-from tour_engine.jit import helper, kernel
+from tour_engine.jit import bare_kernel, helper
 
 DENSE_PAIRS = 6
 VECTOR = np.concatenate(([0], np.cumsum(PAIRINGS[: DENSE_PAIRS + 1]))) * LANES
@@ -32,6 +32,7 @@ class Batch(NamedTuple):
 
     `sources[source_start[k]:]` lists, for each j and each rank after JOIN 0 j, the 2k - 2 ranks before it,
     times LANES. `jobs[k, lane]` is a run of the second half's words, and the rank at which its slice starts.
+    `lists[k]` is the run of words that holds a first half's block, contracted to k pairs.
     """
 
     sources: Array
@@ -42,6 +43,7 @@ class Batch(NamedTuple):
     jobs: Array
     waiting: Array
     digits: Array
+    lists: Array
 
 
 class Meeting(NamedTuple):
@@ -85,7 +87,7 @@ def _four(vector: Array, base: int, sources: Array, at: int) -> Any:
     return add(a, b)
 
 
-@kernel
+@bare_kernel
 def _run_batch(words: Array, bits: int, batch: Batch, pairs: int, out: Array, origin: int) -> None:
     # The recursion, as an odometer over the digits of every level above three pairs.
     digits, changed = batch.digits, pairs
@@ -120,19 +122,7 @@ def closes(first: int, second: int, pairs: int, tables: Tables, scratch: Scratch
     return pairs > 0
 
 
-@helper
-def _contract_list(
-    words: Array, low: int, high: int, code: int, bits: int, tables: Tables, scratch: Scratch, to: int
-) -> int:
-    for at in range(low, high):
-        rank, count = unpack(words[unsigned(at)], bits)
-        rank = apply(code, rank, tables, scratch)
-        words[unsigned(to)] = pack(rank, count, bits)
-        to += rank >= 0
-    return to
-
-
-@kernel
+@bare_kernel
 def completions(
     words: Array,
     meeting: Meeting,
@@ -146,18 +136,18 @@ def completions(
     """Fill `out`, word for word beside these blocks of the second half; False if `spare` words are too few."""
     bits = meeting.count_bits
     origin = min(meeting.second[blocks[0]], meeting.second[blocks[1]])
-    lists = np.zeros((len(PAIRINGS), 2), np.int64)
-    fits = True
+    lists, fits = batch.lists, True
     for b in range(blocks[0], blocks[1]):
         low, end = block(meeting.second, b)
         pairs = popcount(meeting.patterns[b] & LOOSE) >> 1
         lists[pairs, 0], lists[pairs, 1] = block(meeting.first, meeting.partners[b])
         dense = min(pairs, DENSE_PAIRS)
         if pairs > dense:
-            fits = (lists[pairs, 1] - lists[pairs, 0] + 1) * (pairs - dense) <= spare[1] - spare[0]
+            longest = lists[pairs, 1] - lists[pairs, 0] + 1
+            fits = max(longest * (pairs - dense), end - low) <= spare[1] - spare[0]
             if not fits:
                 break
-            sort(words, low, end)
+            sort(words[low:end], words[spare[0] :], bits, scratch.touched)
         previous = -1
         while low < end:
             high, base = end, 0
@@ -171,9 +161,8 @@ def completions(
                     if previous < 0 or prefix != previous // PAIRINGS[level - 1]:
                         code = encode(JOIN, level, 0, prefix % (2 * level - 1) + 1)
                         to = lists[level - 1, 0] = spare[0] if level == pairs else lists[level, 1]
-                        lists[level - 1, 1] = _contract_list(
-                            words, lists[level, 0], lists[level, 1], code, bits, tables, scratch, to
-                        )
+                        longer = words[lists[level, 0] : lists[level, 1]]
+                        lists[level - 1, 1] = to + map_block(longer, code, bits, tables, scratch, words[to:])
                 previous = rank
             first = words[lists[dense, 0] : lists[dense, 1]]
             if dense >= 3 and len(first) * (high - low) >= _DENSE_FROM[dense]:
@@ -220,7 +209,7 @@ def add_product(total: tuple[Any, Any, Any], a: Any, b: Any) -> tuple[Any, Any, 
     return low, high, total[2] + unsigned(high < total[1])
 
 
-@kernel
+@bare_kernel
 def weighted_sum(
     words: Array, bounds: Array, weights: Array, count_bits: int, completed: Array
 ) -> tuple[int, int, int]:

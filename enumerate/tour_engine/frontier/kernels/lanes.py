@@ -1,7 +1,7 @@
-"""Eight 64-bit lanes as one value inside kernels.
+"""A cache line as one value inside kernels: eight 64-bit lanes, sixteen of 32 bits, or 64 byte lanes.
 
 These are LLVM's own vector types, which it lowers to AVX-512, AVX2, NEON or plain words as the processor
-allows. Indexes count words and are not checked.
+allows. An array's item size chooses the lanes. Indexes count items and are not checked.
 """
 
 from collections.abc import Callable
@@ -14,56 +14,53 @@ from numba.extending import intrinsic, models, register_model
 
 from tour_engine.frontier.kernels.words import Array
 
-LANES = 8
-_VECTOR = ir.VectorType(ir.IntType(64), LANES)
+LANES, NUMBER_LANES, BYTE_LANES = 8, 16, 64
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+class _Line(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int) -> None:
+        self.vector = ir.VectorType(ir.IntType(bits), 512 // bits)
+        super().__init__(name=f"Line{bits}")
 
 
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-_LANES = _Lanes()
+register_model(_Line)(lambda manager, line: models.PrimitiveModel(manager, line, line.vector))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+    """The vector in the first argument, an array, at the index that is the second."""
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+def _spread(builder: Any, vector: Any, value: Any) -> Any:
+    if value.type != vector.element:
+        value = builder.trunc(value, vector.element)
+    first = builder.insert_element(ir.Constant(vector, None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(
+        first, first, ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
+    )
 
 
 def _load(_context: Any, array: Any, _index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=8)
-
-    return _LANES(array, types.int64), emit
+    line = _Line(array.dtype.bitwidth)
+    return line(array, types.int64), lambda c, b, s, args: b.load(
+        _address(c, b, s, args, line.vector), align=1
+    )
 
 
 def _store(_context: Any, array: Any, _index: Any, _value: Any) -> Any:
+    line = _Line(array.dtype.bitwidth)
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=8)
+        builder.store(args[2], _address(context, builder, signature, args, line.vector), align=1)
         return context.get_dummy_value()
 
-    return types.none(array, types.int64, _LANES), emit
-
-
-def _add(_context: Any, _a: Any, _b: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda _context, builder, _signature, args: builder.add(*args)
-
-
-def _count_below(_context: Any, _values: Any, _limit: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, None), args[1], ir.IntType(32)(0))
-        limits = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
-        below = builder.bitcast(builder.icmp_signed("<", args[0], limits), ir.IntType(LANES))
-        return builder.ctpop(builder.zext(below, ir.IntType(64)))
-
-    return types.int64(_LANES, types.int64), emit
+    return types.none(array, types.int64, line), emit
 
 
 def _prefetch(_context: Any, array: Any, _index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word, address = ir.IntType(32), _address(context, builder, signature, args)
+        word, address = ir.IntType(32), _address(context, builder, signature, args, ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, word(0), word(3), word(1)])  # to read, to keep, as data
@@ -72,10 +69,63 @@ def _prefetch(_context: Any, array: Any, _index: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
-prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
-"""Start fetching these words into the cache. Any index is harmless."""
+def _load_widened(_context: Any, array: Any, _index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, ir.VectorType(ir.IntType(8), NUMBER_LANES))
+        return builder.sext(builder.load(address, align=1), _Line(32).vector)
+
+    return _Line(32)(array, types.int64), emit
+
+
+def _filler(bits: int) -> Callable[[int], Any]:
+    def typer(_context: Any, _value: Any) -> Any:
+        line = _Line(bits)
+        return line(types.int64), lambda _c, builder, _s, args: _spread(builder, line.vector, args[0])
+
+    compiled: Callable[[int], Any] = intrinsic(typer)
+    return compiled
+
+
+def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def typer(_context: Any, a: Any, _b: Any) -> Any:
+        return a(a, a), lambda _context, builder, _signature, args: emit(builder, *args)
+
+    compiled: Callable[[Any, Any], Any] = intrinsic(typer)
+    return compiled
+
+
+def _choose(_context: Any, mask: Any, _a: Any, _b: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_signed("<", args[0], ir.Constant(mask.vector, None)), *args[1:])
+
+    return mask(mask, mask, mask), emit
+
+
+def _count_below(_context: Any, line: Any, _limit: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        below = builder.icmp_signed("<", args[0], _spread(builder, line.vector, args[1]))
+        return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64)))
+
+    return types.int64(_Line(64), types.int64), emit
+
+
 load: Callable[[Array, int], Any] = intrinsic(_load)
 store: Callable[[Array, int, Any], None] = intrinsic(_store)
-add: Callable[[Any, Any], Any] = intrinsic(_add)
+prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
+"""Start fetching this item into the cache. Any index is harmless."""
+load_widened: Callable[[Array, int], Any] = intrinsic(_load_widened)
+"""Sixteen bytes, each in a 32-bit lane."""
+bytes_of, numbers_of = _filler(8), _filler(32)
+"""One small number in all the byte lanes, or in all the 32-bit lanes."""
+multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
+add = _lanewise(lambda builder, a, b: builder.add(a, b))
+subtract = _lanewise(lambda builder, a, b: builder.sub(a, b))
+both = _lanewise(lambda builder, a, b: builder.and_(a, b))
+either = _lanewise(lambda builder, a, b: builder.or_(a, b))
+less = _lanewise(lambda builder, a, b: builder.sext(builder.icmp_signed("<", a, b), a.type))
+"""A mask: -1 in the lanes where it holds, and 0 in the others. Subtracting it counts."""
+equal = _lanewise(lambda builder, a, b: builder.sext(builder.icmp_signed("==", a, b), a.type))
+choose: Callable[[Any, Any, Any], Any] = intrinsic(_choose)
+"""The second argument's lanes where the mask holds, and otherwise the third's."""
 count_below: Callable[[Any, int], int] = intrinsic(_count_below)
-"""How many lanes, read as signed, are less than the limit."""
+"""How many 64-bit lanes, read as signed, are less than the limit."""

@@ -17,18 +17,17 @@ import numpy as np
 
 from tour_engine.bits import popcount, trailing_zeros
 from tour_engine.frontier.kernels.words import SLOTS, Array, signed, unsigned
-from tour_engine.jit import helper, kernel
+from tour_engine.jit import bare_kernel, helper
 
 INSERT, MOVE, JOIN = range(3)
 PAIRINGS = np.array([prod(range(1, 2 * k, 2)) for k in range(SLOTS // 2 + 1)], dtype=np.int64)
 
-TABLE_PAIRS = 7
-"""Operations on up to this many pairs are tabulated."""
+TABLE_PAIRS, LARGE_TABLE_PAIRS = 6, 7
+"""Operations on up to this many pairs are tabulated; on one more, only in long runs with memory to spare."""
 ARRAY_PAIRS = 8
 """Blocks of up to this many pairs are summed in an array with a cell for each rank."""
 DROPPED = int(PAIRINGS[ARRAY_PAIRS])
 """A table's entry for a dropped pairing: one spare cell of that array."""
-MEMO_BITS = 16
 
 
 class Tables(NamedTuple):
@@ -43,8 +42,11 @@ class Scratch(NamedTuple):
 
     sums: Array
     touched: Array
+    staging: Array
     mates: Array
-    memo: Array
+    lines: Array
+    numbers: Array
+    ranks: Array
 
 
 def operation(kind: int, pairs: int, i: int, j: int) -> int:
@@ -84,7 +86,7 @@ def _pair_up(mates: Array, a: int, b: int) -> None:
     mates[unsigned(b)] = a
 
 
-@kernel
+@bare_kernel
 def compute(code: int, rank: int, mates: Array) -> int:
     """The rank after an operation, or -1 for a dropped pairing, worked out end by end."""
     kind, pairs, i, j = decode(code)
@@ -100,10 +102,10 @@ def compute(code: int, rank: int, mates: Array) -> int:
             later &= later - 1
         b = trailing_zeros(later)
         free ^= 1 << b
-        if kind == JOIN and (a == i or a == j or b == i or b == j):
+        if kind == JOIN and (a in (i, j) or b in (i, j)):
             if a == i and b == j:
                 return -1
-            a = b if a == i or a == j else a
+            a = b if a in (i, j) else a
             if orphan < 0:
                 orphan = a
                 continue
@@ -125,13 +127,9 @@ def compute(code: int, rank: int, mates: Array) -> int:
 
 @helper
 def apply(code: int, rank: int, tables: Tables, scratch: Scratch) -> int:
-    """`compute`, from a table or else from a memo: on planar graphs the same few pairings keep coming."""
+    """`compute`, from a table where there is one."""
     start = tables.start[unsigned(code)]
-    if start >= 0:
-        entry = signed(tables.entries[unsigned(start + rank)])
-        return -1 if entry == DROPPED else entry
-    mixed = unsigned(rank << 17 ^ code) * unsigned(0x9E3779B97F4A7C15)
-    row = scratch.memo[mixed >> unsigned(64 - MEMO_BITS)]
-    if row[0] != code or row[1] != rank:
-        row[0], row[1], row[2] = code, rank, compute(code, rank, scratch.mates)
-    return signed(row[2])
+    if start < 0:
+        return compute(code, rank, scratch.mates)
+    entry = signed(tables.entries[unsigned(start + rank)])
+    return -1 if entry == DROPPED else entry

@@ -19,7 +19,7 @@ from tour_engine.frontier.kernels.words import (
     signed,
     unsigned,
 )
-from tour_engine.jit import helper, kernel
+from tour_engine.jit import bare_kernel, helper
 
 END = (1 << 63) - 1
 """Greater than every pattern. Lists that are searched end in LANES of these."""
@@ -68,7 +68,7 @@ def _merge(a: Array, b: Array, out: Array) -> int:
     return size
 
 
-@kernel
+@bare_kernel
 def advance(source: Array, rule: Rule, room: Array) -> tuple[int, int, int]:
     """Where in `room` the next list starts, its length, and the words used; the start is -1 if too many.
 
@@ -107,7 +107,7 @@ def _connection(pattern: int, low: int, high: int) -> int:
     return encode(MOVE, pairs, 0, 0) if low == high else code
 
 
-@kernel
+@bare_kernel
 def find_links(padded: Array, targets: Array, rule: Rule, cursors: Array, links: Array) -> int:
     """Write each target's links, less their operations, and return how many; -1 if they do not fit."""
     moves = rule.moves
@@ -129,7 +129,7 @@ def find_links(padded: Array, targets: Array, rule: Rule, cursors: Array, links:
     return size
 
 
-@kernel
+@bare_kernel
 def finish_links(source: Array, rule: Rule, links: Array, needed: Array) -> None:
     """Give each link its operation, and note that in `needed`."""
     for index in range(len(links)):
@@ -140,7 +140,7 @@ def finish_links(source: Array, rule: Rule, links: Array, needed: Array) -> None
         links[unsigned(index)] = link | code | DOUBLE * rule.moves[move, TWICE]
 
 
-@kernel
+@bare_kernel
 def drop_unlinked(source: Array, links: Array, places: Array) -> int:
     """Keep, at the front of `source`, only the patterns that some link leaves, and renumber the links."""
     places[:] = 0
@@ -158,7 +158,7 @@ def drop_unlinked(source: Array, links: Array, places: Array) -> int:
     return kept
 
 
-@kernel
+@bare_kernel
 def match(first: Array, second: Array, full: int, images: Array, kept: Array, weights: Array) -> int:
     """Keep the patterns of `first` whose complement is in `second`, one from each orbit, weighted by its size.
 

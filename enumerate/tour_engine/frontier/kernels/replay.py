@@ -6,10 +6,11 @@ regions; a tail, which must leave the main level alone, alternates between the e
 
 from typing import NamedTuple
 
+from tour_engine.frontier.kernels.blocks import unpack
 from tour_engine.frontier.kernels.pairings import Scratch, Tables
-from tour_engine.frontier.kernels.states import LINK, SHIFT, WORK, Arithmetic, sweep, unpack
+from tour_engine.frontier.kernels.states import LINK, SHIFT, WORK, Arithmetic, sweep
 from tour_engine.frontier.kernels.words import Array
-from tour_engine.jit import kernel
+from tour_engine.jit import bare_kernel
 
 FIRST_LINK, LINKS, TARGETS, SOURCE, PLACE, TERM = range(6)
 """An instruction: its stage, the places it reads and writes, and the term that it ends in, or -1."""
@@ -27,7 +28,7 @@ class Replay(NamedTuple):
     terms: Array
 
 
-@kernel
+@bare_kernel
 def run(
     words: Array,
     replay: Replay,

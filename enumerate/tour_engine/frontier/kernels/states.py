@@ -1,31 +1,26 @@
-"""Sweeping states: each target block is the sum of its links' source blocks, ranks mapped by table.
-
-A level is a run of `words` and an array of bounds; block i lies between bounds i and i + 1. Levels grow
-upward and downward in turn, from the two ends of the free memory, so either bound may be the lower.
+"""Sweeping states: each target block is the sum of its links' source blocks, with their ranks mapped.
 
 A count has at most 46 bits and a cell receives fewer than 2**18 of them, so 64-bit sums cannot wrap.
 """
 
 from typing import Any, NamedTuple
 
+from tour_engine.frontier.kernels.blocks import block, map_block, pack, sort, unpack
 from tour_engine.frontier.kernels.lanes import LANES, prefetch
 from tour_engine.frontier.kernels.pairings import (
     ARRAY_PAIRS,
     DROPPED,
     JOIN,
-    TABLE_PAIRS,
     Scratch,
     Tables,
-    apply,
     decode,
     pairs_after,
 )
 from tour_engine.frontier.kernels.words import DOUBLE, LAST, OPERATIONS, Array, signed, unsigned
-from tour_engine.jit import helper, kernel
+from tour_engine.jit import bare_kernel, helper
 
 LINK, TARGET, SEEN, SHIFT, WORK = range(5)
 """A level's progress: the next link and target, the union of its counts' bits, its shift, the transitions."""
-
 _AHEAD, _LINES = 3, 8
 
 
@@ -35,22 +30,6 @@ class Arithmetic(NamedTuple):
     count_bits: int
     modulus: int
     shift: int = 0
-
-
-@helper
-def block(bounds: Array, index: int) -> tuple[int, int]:
-    a, b = bounds[unsigned(index)], bounds[unsigned(index + 1)]
-    return min(a, b), max(a, b)
-
-
-@helper
-def unpack(word: Any, count_bits: int) -> tuple[int, int]:
-    return signed(word >> unsigned(count_bits)), signed(word & unsigned((1 << count_bits) - 1))
-
-
-@helper
-def pack(rank: Any, count: Any, count_bits: int) -> Any:
-    return unsigned(rank) << unsigned(count_bits) | unsigned(count)
 
 
 @helper
@@ -67,130 +46,98 @@ def _reduced(count: Any, arithmetic: Arithmetic) -> Any:
 
 
 @helper
-def sort(words: Array, low: int, high: int) -> None:
-    """Shell's sort, which needs no memory."""
-    gap = 1
-    while 3 * gap + 1 < high - low:
-        gap = 3 * gap + 1
-    while gap:
-        for i in range(low + gap, high):
-            word, j = words[i], i
-            while j - gap >= low and words[j - gap] > word:
-                words[j] = words[j - gap]
-                j -= gap
-            words[j] = word
-        gap //= 3
-
-
-@helper
-def _look_ahead(words: Array, source: Array, links: Array, at: int) -> None:
-    """Blocks are short and read in many streams at once, which the processor does not foresee."""
+def _source_of(words: Array, source: Array, links: Array, at: int) -> tuple[int, int]:
+    """A link's source block. Blocks are short and read in many streams, so later ones are prefetched."""
     if at + 2 * _AHEAD < len(links):
         prefetch(source, links[unsigned(at + 2 * _AHEAD)] >> 32)
         low, high = block(source, links[unsigned(at + _AHEAD)] >> 32)
         for line in range(_LINES):
             prefetch(words, min(low + line * LANES, high))
+    return block(source, links[unsigned(at)] >> 32)
 
 
 @helper
-def _scatter(
-    words: Array, low: int, high: int, link: int, bits: int, tables: Tables, scratch: Scratch, size: int
-) -> int:
+def _add(scratch: Scratch, size: int, cell: Any, count: int) -> int:
+    """Add to a cell, and list it if it is new: it is always written down, but only then kept."""
+    before = scratch.sums[cell]
+    scratch.sums[cell] = before + unsigned(count)
+    scratch.touched[unsigned(size)] = cell
+    return size + int(before == 0)
+
+
+@helper
+def _scatter(states: Array, link: int, bits: int, tables: Tables, scratch: Scratch, size: int) -> int:
     """Add one source block into the sums. `size` cells are in use before, and the result after."""
-    sums, touched = scratch.sums, scratch.touched
     code, twice = link & (OPERATIONS - 1), doubling(link)
-    start = tables.start[unsigned(code)]
+    start, staging = tables.start[unsigned(code)], scratch.staging
     if start >= 0:
-        sums[DROPPED] = 1  # never new, so never listed
-        for at in range(low, high):
-            rank, count = unpack(words[unsigned(at)], bits)
-            cell = tables.entries[unsigned(start + rank)]
-            before = sums[cell]
-            sums[cell] = before + unsigned(count << twice)
-            touched[unsigned(size)] = cell
-            size += before == 0
+        scratch.sums[DROPPED] = 1  # never new, so never listed
+        for at in range(len(states)):
+            rank, count = unpack(states[unsigned(at)], bits)
+            size = _add(scratch, size, tables.entries[unsigned(start + rank)], count << twice)
         return size
-    for at in range(low, high):
-        rank, count = unpack(words[unsigned(at)], bits)
-        rank = apply(code, rank, tables, scratch)
-        if rank >= 0:
-            touched[size] = rank
-            size += sums[rank] == 0
-            sums[rank] += unsigned(count << twice)
+    for first in range(0, len(states), len(staging)):
+        for at in range(
+            map_block(states[first : first + len(staging)], code, bits, tables, scratch, staging)
+        ):
+            rank, count = unpack(staging[unsigned(at)], bits)
+            size = _add(scratch, size, unsigned(rank), count << twice)
     return size
 
 
 @helper
-def _emit(words: Array, to: int, size: int, arithmetic: Arithmetic, scratch: Scratch) -> Any:
+def _emit(out: Array, arithmetic: Arithmetic, scratch: Scratch) -> Any:
     """Move the sums into a block, and return the union of their bits."""
     sums, touched, seen = scratch.sums, scratch.touched, unsigned(0)
     if arithmetic.modulus or arithmetic.shift:
-        for k in range(size):
+        for k in range(len(out)):
             cell = touched[unsigned(k)]
             sums[cell] = _reduced(sums[cell], arithmetic)
-    for k in range(size):
+    for k in range(len(out)):
         cell = touched[unsigned(k)]
         count, sums[cell] = sums[cell], 0
         seen |= count
-        words[unsigned(to + k)] = pack(cell, count, arithmetic.count_bits)
+        out[unsigned(k)] = pack(cell, count, arithmetic.count_bits)
     return seen
 
 
 @helper
-def _relabel(words: Array, low: int, high: int, link: int, bits: int, tables: Tables, to: int) -> None:
-    """Write a block whose only link maps different ranks to different ranks: nothing needs adding up."""
-    _, _, i, j = decode(link)
-    if i == j:
-        for k in range(high - low):
-            words[unsigned(to + k)] = words[unsigned(low + k)]
-        return
-    start = tables.start[unsigned(link & (OPERATIONS - 1))]
-    for k in range(high - low):
-        rank, count = unpack(words[unsigned(low + k)], bits)
-        words[unsigned(to + k)] = pack(tables.entries[unsigned(start + rank)], count, bits)
-
-
-@helper
-def _only_relabels(link: int) -> bool:
-    kind, pairs, i, j = decode(link)
-    return (link & (LAST | DOUBLE) == LAST) & (kind != JOIN) & ((pairs <= TABLE_PAIRS) | (i == j))
-
-
-@kernel
-def _sorted_block(
-    words: Array,
-    source: Array,
-    links: Array,
-    at: int,
-    arithmetic: Arithmetic,
-    tables: Tables,
-    scratch: Scratch,
-) -> tuple[int, Any]:
-    """A block with too many pairs for an array, built at `at` by sorting: its size, and its counts' bits."""
-    bits, end = arithmetic.count_bits, at
-    for link in links:
-        low, high = block(source, link >> 32)
-        for index in range(low, high):
-            rank, count = unpack(words[index], bits)
-            rank = apply(link & (OPERATIONS - 1), rank, tables, scratch)
-            for _ in range(1 + doubling(link) if rank >= 0 else 0):
-                words[end] = pack(rank, count, bits)
-                end += 1
-    sort(words, at, end)
-    size, seen, total = 0, unsigned(0), unsigned(0)
-    for index in range(at, end):
-        rank, count = unpack(words[index], bits)
+def _merge_sorted(states: Array, arithmetic: Arithmetic) -> tuple[int, Any]:
+    """Add up the states of equal rank, in place: the size left, and the union of the counts' bits."""
+    size, seen, total, bits = 0, unsigned(0), unsigned(0), arithmetic.count_bits
+    for at in range(len(states)):
+        rank, count = unpack(states[at], bits)
         total += unsigned(count)
-        if index + 1 == end or unpack(words[index + 1], bits)[0] != rank:
+        if at + 1 == len(states) or unpack(states[at + 1], bits)[0] != rank:
             total = _reduced(total, arithmetic)
             seen |= total
-            words[at + size] = pack(rank, total, bits)
+            states[size] = pack(rank, total, bits)
             size += 1
             total = unsigned(0)
     return size, seen
 
 
-@kernel
+@bare_kernel
+def _sorted_block(
+    words: Array,
+    source: Array,
+    links: Array,
+    room: Array,
+    arithmetic: Arithmetic,
+    tables: Tables,
+    scratch: Scratch,
+) -> tuple[int, Any]:
+    """A block with too many pairs for an array, made by sorting at the start of `room`."""
+    bits, size = arithmetic.count_bits, 0
+    for link in links:
+        low, high = block(source, link >> 32)
+        for _ in range(1 + doubling(link)):
+            size += map_block(words[low:high], link & (OPERATIONS - 1), bits, tables, scratch, room[size:])
+    sort(room[:size], room[size:], bits, scratch.touched)
+    return _merge_sorted(room[:size], arithmetic)
+
+
+@bare_kernel
 def sweep(
     words: Array,
     source: Array,
@@ -211,41 +158,36 @@ def sweep(
     at, index, work, seen = progress[LINK], progress[TARGET], 0, unsigned(progress[SEEN])
     cursor, upward, bits = target[index], limit > target[0], arithmetic.count_bits
     while at < len(links) and work < budget:
-        if _only_relabels(links[unsigned(at)]) & (arithmetic.shift == 0):
-            _look_ahead(words, source, links, at)
-            low, high = block(source, links[unsigned(at)] >> 32)
-            if high - low >= abs(limit - cursor):
-                return False
-            _relabel(
-                words, low, high, links[unsigned(at)], bits, tables, cursor if upward else cursor + low - high
-            )
-            cursor += high - low if upward else low - high
-            at, index, work = at + 1, index + 1, work + high - low
-            target[unsigned(index)] = cursor
-            continue
-        first, size, link, before = at, 0, 0, work
-        in_array = pairs_after(links[unsigned(at)]) <= ARRAY_PAIRS
-        while not link & LAST:
-            link = links[unsigned(at)]
-            _look_ahead(words, source, links, at)
-            at += 1
-            low, high = block(source, link >> 32)
-            work += high - low
-            if in_array:
-                size = _scatter(words, low, high, link, bits, tables, scratch, size)
-        room = size if in_array else 2 * (work - before)
+        first, size, room, link = at, 0, 0, links[unsigned(at)]
+        in_array = pairs_after(link) <= ARRAY_PAIRS
+        # A lone link that maps different ranks to different ranks leaves nothing to add up.
+        alone = (link & (LAST | DOUBLE) == LAST) & (decode(link)[0] != JOIN) & (arithmetic.shift == 0)
+        while True:
+            low, high = _source_of(words, source, links, at)
+            link, states = links[unsigned(at)], words[low:high]
+            at, work = at + 1, work + len(states)
+            if not in_array:
+                room += 2 * len(states) << doubling(link)
+            elif alone:
+                room = size = len(states)
+            else:
+                room = size = _scatter(states, link, bits, tables, scratch, size)
+            if link & LAST:
+                break
         if room >= abs(limit - cursor):
-            for k in range(size):
+            for k in range(0 if alone else size):
                 scratch.sums[scratch.touched[k]] = 0
             return False
-        low = cursor if upward else cursor - room
-        if in_array:
-            seen |= _emit(words, low, size, arithmetic, scratch)
-        else:
-            size, more = _sorted_block(words, source, links[first:at], low, arithmetic, tables, scratch)
+        out = words[cursor : cursor + room] if upward else words[cursor - room : cursor]
+        if not in_array:
+            size, more = _sorted_block(words, source, links[first:at], out, arithmetic, tables, scratch)
             seen |= more
             for k in range(0 if upward else size):
-                words[cursor - 1 - k] = words[low + size - 1 - k]
+                out[room - 1 - k] = out[size - 1 - k]
+        elif alone:
+            map_block(states, link & (OPERATIONS - 1), bits, tables, scratch, out)
+        else:
+            seen |= _emit(out, arithmetic, scratch)
         cursor += size if upward else -size
         index += 1
         target[unsigned(index)] = cursor

@@ -1,8 +1,7 @@
 """Candidate cuts, each kept by some group of the graph's symmetries."""
 
-from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate, combinations_with_replacement, count, product
+from itertools import accumulate, combinations_with_replacement, product
 from random import Random
 from typing import NamedTuple
 
@@ -39,6 +38,8 @@ class Terrain:
         self.most_edges = max(map(len, lists))
         self.without_hubs = Graph.of(cycles.size, (e for e in cycles.edges if not set(e) & set(cycles.hubs)))
         self.members = cycles.group or (tuple(range(cycles.size)),)
+        self.images = np.array(self.members, np.int64)
+        self.edges = np.array(self.without_hubs.edges, np.int64).reshape(-1, 2)
         self.distances = cache(lambda v: np.array(self.without_hubs.distances(v), np.int64))
         self.state = np.array([seed % (1 << 63)], np.int64)
         self._random = Random(seed)
@@ -68,25 +69,20 @@ def signed_groups(members: tuple[Permutation, ...]) -> list[Group]:
     return sorted(found, key=lambda group: (-len(group), -sum(s.swaps for s in group), group))
 
 
-def search_cuts(terrain: Terrain, trials: int) -> Iterator[Cut | None]:
-    """An endless round of the groups, one search each; None for a search that found no usable cut."""
-    cycles, groups = terrain.cycles, signed_groups(terrain.members)
-    fixed = np.zeros(cycles.size, np.bool_)
-    fixed[list(cycles.hubs)] = True
-    for attempt in count():
-        group = groups[attempt % len(groups)]
-        images = np.array([terrain.members[g] for g, _ in ((0, False), *group)], np.int64)
-        swaps = np.array([False, *(swaps for _, swaps in group)], np.int64)
-        sides = _first_sides(terrain, images, swaps)
-        sides[fixed] = CUT
-        if np.count_nonzero(sides == CUT) > 4 * SLOTS:
-            yield None
-            continue
-        share = 0.33 + 0.03 * terrain.below(6)
-        search = CutSearch(terrain.adjacency, images, swaps, cut_weights(), share, fixed)
-        weight = improve_cut(search, sides, trials, 3.0 + 4 * terrain.below(3) * len(swaps), terrain.state)
-        usable = (sides == 0).any() and (sides == 1).any() and np.count_nonzero(sides == CUT) <= SLOTS
-        yield Cut(tuple(sides.tolist()), group, weight) if usable else None
+def search_cut(terrain: Terrain, group: Group, trials: int) -> Cut | None:
+    """One search for a cut that this group keeps; None if it finds none that the engine could use."""
+    fixed = np.zeros(terrain.cycles.size, np.bool_)
+    fixed[list(terrain.cycles.hubs)] = True
+    members = [0, *(g for g, _ in group)]
+    images, swaps = terrain.images[members], np.array([False, *(swaps for _, swaps in group)], np.int64)
+    sides = _first_sides(terrain, images, swaps)
+    sides[fixed] = CUT
+    if np.count_nonzero(sides == CUT) > 4 * SLOTS:
+        return None
+    search = CutSearch(terrain.adjacency, images, swaps, cut_weights(), 0.33 + 0.03 * terrain.below(6), fixed)
+    weight = improve_cut(search, sides, trials, 3.0 + 4 * terrain.below(3) * len(swaps), terrain.state)
+    usable = (sides == 0).any() and (sides == 1).any() and np.count_nonzero(sides == CUT) <= SLOTS
+    return Cut(tuple(sides.tolist()), group, weight) if usable else None
 
 
 def _first_sides(terrain: Terrain, images: Array, swaps: Array) -> Array:
@@ -99,8 +95,7 @@ def _first_sides(terrain: Terrain, images: Array, swaps: Array) -> Array:
     height = (height[images] * (1 - 2 * swaps[:, None])).sum(axis=0)
     middle = 0 if swaps.any() else np.sort(height)[len(height) // 2]
     sides = np.where(height == middle, CUT, height > middle).astype(np.int64)
-    edges = np.array(terrain.without_hubs.edges, np.int64).reshape(-1, 2)
-    sides[edges[sides[edges].sum(axis=1) == 1]] = CUT
+    sides[terrain.edges[sides[terrain.edges].sum(axis=1) == 1]] = CUT
     return sides
 
 

@@ -15,7 +15,7 @@ from tour_engine.graph import Graph
 
 BOTH = 2
 """An edge inside the cut belongs to half 0, to half 1, or to both."""
-MOST_PINS = 10
+MOST_PINS = 11
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,7 @@ class Draft:
             degrees
         )
         score = max(seconds + slowest / 2, 2.5 * slowest) * max(1.0, peak / _memory_target(seconds))
+        score += 2 * peak * model.SECONDS_PER_FRESH_BYTE
         return replace(self, orders=orders, seconds=seconds, score=score)
 
     def _degrees(self) -> tuple[list[int], list[int]]:
@@ -141,6 +142,24 @@ class Draft:
         images = {terrain.members[g][v] for g, _ in (group if pick > len(group) else group[pick : pick + 1])}
         pinned = (*self.pinned, *sorted(images.union([v]).difference(self.pinned)))
         return replace(self, pinned=pinned) if len(pinned) <= MOST_PINS else self
+
+    def with_pins_first(self) -> "Draft":
+        """Start the sweeps at the pins, which no series of small changes to the orders is likely to reach."""
+        cycles = self.terrain.cycles
+        pins = [pin for pin in self.pinned if pin not in cycles.hubs]
+
+        def remoteness(node: int) -> int:
+            ends = (
+                [node]
+                if node < cycles.size
+                else set(cycles.edges[node - cycles.size]).difference(cycles.hubs)
+            )
+            return max((sum(self._remoteness(v, pin) for pin in pins) for v in ends), default=0)
+
+        return replace(
+            self,
+            orders=tuple(np.array(sorted(order.tolist(), key=remoteness), np.int64) for order in self.orders),
+        )
 
     def _remoteness(self, u: int, v: int) -> int:
         """How differently two vertices lie in the graph: a knight's near squares may be many moves apart."""

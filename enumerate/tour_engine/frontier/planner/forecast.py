@@ -1,7 +1,7 @@
 """What the model expects of a layout: each shard's seconds and largest level."""
 
 from collections.abc import Collection, Sequence
-from math import fsum
+from math import fsum, sqrt
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from tour_engine.frontier.layout import Layout, Pins
 from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.anneal import Half, improve_order
 from tour_engine.frontier.planner.cuts import Terrain
+
+_LARGE_WORKER_BYTES = 1e10
 
 
 def half_model(terrain: Terrain, here: Sequence[int], across: Sequence[int], pinned: Collection[int]) -> Half:
@@ -54,6 +56,10 @@ class Forecast:
 
     def seconds(self, pins: Pins) -> float:
         return fsum(self._scaled(self.costs, pins).tolist()) + model.SECONDS_PER_STEP * len(self.costs)
+
+    def seconds_if_split(self, pins: Pins) -> float:
+        """A shard too large for any usual worker gets split, and its children repeat much of the work."""
+        return self.seconds(pins) * sqrt(max(1.0, self.peak_bytes(pins) / _LARGE_WORKER_BYTES))
 
     def peak_bytes(self, pins: Pins) -> float:
         return float(self._scaled(self.sizes, pins).max()) * model.SCALE * model.BYTES_PER_STATE

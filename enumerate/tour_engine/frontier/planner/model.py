@@ -22,6 +22,7 @@ SCALE = 0.004
 """States in a level for each unit of the product."""
 SECONDS_PER_STATE = 2.5e-9
 SECONDS_PER_STEP = 1e-4
+SECONDS_PER_FRESH_BYTE = 1.5e-9
 BYTES_PER_STATE = 24
 
 

@@ -5,21 +5,28 @@ far would take to count, so it shrinks as the drafts improve.
 """
 
 from dataclasses import replace
-from itertools import islice
-from math import sqrt
+from itertools import count
+from math import inf, sqrt
 
 from tour_engine.errors import TooLarge
 from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.kernels.words import SLOTS
 from tour_engine.frontier.layout import Layout
-from tour_engine.frontier.planner.cuts import Cut, Terrain, corner_cut, search_cuts, signed_groups
+from tour_engine.frontier.planner.cuts import Cut, Terrain, corner_cut, search_cut, signed_groups
 from tour_engine.frontier.planner.drafts import Draft
 from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.rules import compile_layout
 
-_CUT_TRIALS = 3000
-_HOPELESS_SECONDS = 1e9
+_CUT_TRIALS = 1200
+_LONG_SECONDS = 60.0
+_DAYS_SECONDS = 2e5
+"""A count this long needs the user's consent, so the search is short unless more effort is asked for."""
+_HOPELESS_SECONDS = 1e10
 """Past this a better plan is of no use to anyone, and the refusal should come quickly."""
+
+
+def _promise(cut: Cut) -> float:
+    return cut.weight / (1 + len(cut.group))
 
 
 class _Search:
@@ -32,13 +39,16 @@ class _Search:
 
     @property
     def budget(self) -> float:
-        seconds = min(draft.seconds for draft in self.drafts)
-        if seconds > _HOPELESS_SECONDS:
+        seconds, score = (
+            min(draft.seconds for draft in self.drafts),
+            min(draft.score for draft in self.drafts),
+        )
+        if score > _HOPELESS_SECONDS:
             return 0.3
-        return self.effort * min(0.08 * seconds, 0.2 * sqrt(seconds), 20.0 if seconds < 1e5 else 2.0)
+        return self.effort * min(0.08 * seconds, 0.3 * sqrt(seconds), 30.0 if score < _DAYS_SECONDS else 3.0)
 
     def anneal(self, draft: Draft, rounds: int, heat: float) -> Draft:
-        self.spent += 2e-4 + (1e-6 + 1.5e-7 * rounds) * sum(map(len, draft.orders))
+        self.spent += 3e-4 + (2e-6 + 2.5e-7 * rounds) * sum(map(len, draft.orders))
         return draft.annealed(rounds, heat)
 
     def add(self, cut: Cut) -> None:
@@ -48,12 +58,19 @@ class _Search:
 
     def gather(self) -> None:
         """Draft the lightest cuts, allowing for what their symmetries will save."""
-        searches = search_cuts(self.terrain, _CUT_TRIALS)
-        batch = len(signed_groups(self.terrain.members))
-        for attempt in range(10**6):
-            cuts = [cut for cut in islice(searches, batch) if cut]
-            self.spent += batch * (1e-4 + 1.5e-7 * _CUT_TRIALS)
-            for cut in sorted(cuts, key=lambda cut: cut.weight / (1 + len(cut.group)))[: 1 + batch // 4]:
+        groups = signed_groups(self.terrain.members)
+        lightest = dict.fromkeys(groups, inf)
+        for attempt in count():
+            # All the groups now and then, and in between the third that has done best.
+            chosen = sorted(groups, key=lightest.__getitem__)[
+                : None if attempt % 4 == 0 else 2 + len(groups) // 3
+            ]
+            cuts = [cut for group in chosen if (cut := search_cut(self.terrain, group, _CUT_TRIALS))]
+            self.spent += len(chosen) * (1e-4 + 4e-7 * _CUT_TRIALS + 1e-6 * self.terrain.cycles.size)
+            cuts.sort(key=_promise)
+            for cut in cuts:
+                lightest[cut.group] = min(lightest[cut.group], _promise(cut))
+            for cut in cuts[: 1 + len(groups) // 5]:
                 self.add(cut)
             if self.spent >= 0.3 * self.budget if self.drafts else attempt >= 3:
                 break
@@ -65,11 +82,16 @@ class _Search:
         choice = below(8)
         if choice < 3 and draft.owners and 0 in draft.cut.sides:
             return self.anneal(draft.with_edge_moved(), 100, 0.03)
+        if choice == 3 and draft.pinned and below(2):
+            return self.anneal(draft.with_pins_first(), 800, 0.5)
         if choice == 3:
             return self.anneal(draft, 400, 0.3)
         if draft.pinned and choice < 6:
             draft = draft.with_fewer_pins()
-        return self.anneal(draft if choice == 4 else draft.with_more_pins(), 200, 0.2)
+        return self.anneal(
+            draft if choice == 4 else draft.with_more_pins(),
+            *((1000, 0.6) if draft.seconds > _LONG_SECONDS and below(2) else (200, 0.2)),
+        )
 
     def tournament(self) -> None:
         """Each round shares its effort among the drafts, and half of them go on to the next."""
