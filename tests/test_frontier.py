@@ -18,7 +18,9 @@ from tour_engine.frontier import levels, load_plan, make_plan, make_table_plan
 from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.plan import build_plan
-from tour_engine.frontier.planner.search import find_layouts, finish
+from tour_engine.frontier.planner.cuts import Terrain, search_cut, signed_groups
+from tour_engine.frontier.planner.drafts import Draft
+from tour_engine.frontier.planner.search import finish
 from tour_engine.frontier.reduction import terms
 from tour_engine.graph import Graph
 from tour_engine.problem import Problem
@@ -63,10 +65,12 @@ def test_distinct_counts_agree_with_the_prefix_engine(board, kind):
 )
 def test_every_cut_group_and_number_of_pins_gives_the_same_count(board, kind, tours):
     parts = terms(problem_of(board, kind))
-    drafts = find_layouts(parts[0].cycles, seed=0, effort=300)
-    layouts = {(draft.cut.group, bool(draft.layout().shared)): draft for draft in drafts}
-    assert len(layouts) >= 4
-    for pins, draft in enumerate(layouts.values()):
+    terrain = Terrain(parts[0].cycles, seed=0)
+    cuts = [cut for group in signed_groups(terrain.members) if (cut := search_cut(terrain, group, 500))]
+    drafts = [Draft.of(terrain, cut).annealed(50, 0.1) for cut in cuts]
+    assert len(drafts) >= 8
+    assert any(draft.layout().shared for draft in drafts)
+    for pins, draft in enumerate(drafts):
         data = finish(draft).describe() | {"pins": min(pins % 5, len(draft.cut_vertices))}
         assert total(build_plan(parts, lambda _, cycles, data=data: Layout.load(cycles, data))) == tours
 

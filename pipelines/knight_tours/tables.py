@@ -167,7 +167,7 @@ def _write(results: Path, table: Table) -> None:
     name = known[0] if known else f"{files.safe_name(question.name)}-{question.kind}{ending}"
     verdict = {"reference": "; ".join(table.references) or None, "status": table.status}
     common = question.columns() | table.run | verdict | {"total": decimal_text(table.tours)}
-    header = {"question": recipes._question_to_json(question)}
+    header = {"question": recipes.question_to_json(question)}
     for folder in ("moves", "squares"):
         entries = table.entries(moves=folder == "moves")
         rows = [common | entry | {"tours": decimal_text(entry["tours"])} for entry in entries]
@@ -184,7 +184,7 @@ def _read(results: Path, name: str) -> Table | None:
         rows: list[Row] = stored[0]
         header: Any = stored[1]
         try:
-            questions.append(question := recipes._question_from_json(header["question"]))
+            questions.append(question := recipes.question_from_json(header["question"]))
             values[folder] = tuple(exact_int(row["tours"]) for row in rows)
             size = len(question.problem.graph.edges) if folder == "moves" else question.squares
             if len(rows) != size or question != questions[0]:

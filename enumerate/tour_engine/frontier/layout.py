@@ -70,7 +70,7 @@ class Layout:
 
     @cached_property
     def cut_images(self) -> list[tuple[list[int], bool]]:
-        """For each symmetry, the place in the cut to which each place goes, and whether it swaps the halves."""
+        """For each symmetry, where each place of the cut goes, and whether it swaps the halves."""
         place = {v: index for index, v in enumerate(self.cut)}
         return [([place[self.cycles.group[g][v]] for v in self.cut], swaps) for g, swaps in self.symmetries]
 

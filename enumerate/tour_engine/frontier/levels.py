@@ -118,7 +118,7 @@ class Sweeper:
         return total
 
     def completions(self, meeting: Meeting) -> Array:
-        """For each state of the second half, the summed counts of the states that close it; on the low end."""
+        """For each state of the second half, the summed counts of those that close it; on the low end."""
         second = Level(meeting.second, 0)
         out = self.space.take(second.size, dtype=np.uint64)
         for start, stop in _runs(meeting.second):

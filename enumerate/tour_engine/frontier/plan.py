@@ -5,6 +5,7 @@ A shard is named by its term and then its pins.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from math import lcm
 from typing import Any, ClassVar
@@ -42,7 +43,7 @@ class FrontierPlan:
     seed: int = 0
 
     @cached_property
-    def _shares(self) -> list[Any]:
+    def _shares(self) -> list[Fraction]:
         """What one cycle of each term's shards is worth, as a fraction."""
         pairs = zip(self.terms, self.programs, strict=True)
         return [term.weight / (program.layout.divisor if program else 1) for term, program in pairs]
@@ -60,7 +61,7 @@ class FrontierPlan:
 
     @cached_property
     def _forecasts(self) -> list[Forecast | None]:
-        return [p and Forecast(Terrain(p.layout.cycles, 0), p.layout) for p in self.programs]
+        return [Forecast(Terrain(p.layout.cycles, 0), p.layout) if p else None for p in self.programs]
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -117,10 +118,10 @@ def build_plan(
 ) -> FrontierPlan:
     programs = []
     for index, term in enumerate(parts):
-        layout = term.cycles and lay_out(index, term.cycles)
+        layout = lay_out(index, term.cycles) if term.cycles else None
         if layout and (fault := layout.fault()):
             raise Inconsistent(f"the planner made a faulty plan: {fault}")
-        programs.append(layout and compile_layout(layout))
+        programs.append(compile_layout(layout) if layout else None)
     return FrontierPlan(tuple(parts), tuple(programs), seed)
 
 

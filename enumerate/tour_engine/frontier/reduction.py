@@ -66,7 +66,7 @@ def _paths(problem: Problem, ends: list[int]) -> Cycles:
 
 
 def _possible_ends(graph: Graph, start: int | None) -> list[int]:
-    """Where the colours let a path end: on the commoner colour, or else on the one that it did not start on."""
+    """Where the colours let a path end: on the commoner colour, or else not on the start's."""
     others = [v for v in range(graph.size) if v != start]
     if (colours := graph.colours) is None:
         return others

@@ -26,7 +26,7 @@ class Move(NamedTuple):
 
 
 def elimination(slot: int | None, neighbours: Sequence[tuple[int, int]]) -> list[Move]:
-    """The ways to bring a vertex to degree 2, given (edge, slot) pairs. It has no slot if nothing touched it."""
+    """The ways to bring a vertex to degree 2, given (edge, slot) pairs. An untouched one has no slot."""
     mask, unit = (0, 0) if slot is None else (3 << 2 * slot, 1 << 2 * slot)
     moves = [
         Move(mask, 0, _units((a, b)), *_bits(a, b), edges=(e, f))
@@ -120,7 +120,7 @@ def compile_layout(layout: Layout) -> Program:
 
 
 def _assign_slots(layout: Layout, half: int, cut: Mapping[int, int], reserved: int) -> dict[int, int]:
-    """Going backward from the cut, where the slots are fixed, needs no more slots than the widest frontier."""
+    """Going backward from the cut, where the slots are fixed, needs only the widest frontier's."""
     met = [{v for e in edges for v in layout.cycles.edges[e]} for edges in layout.decisions[half]]
     first = {v: time for time in reversed(range(len(met))) for v in met[time]}
     slot = dict(cut)

@@ -87,7 +87,7 @@ def _advance(space: Workspace, source: Array, rule: Rule) -> Array:
 
 
 def _link(space: Workspace, source: Array, targets: Array, rule: Rule) -> Stage:
-    """The links into `targets`, which `_advance` must have reached from the padded `source`, on the low end."""
+    """The links into `targets`, which must have been reached from the padded `source`, on the low end."""
     room, cursors, size = space.room(), np.zeros(len(rule.moves), np.int64), 0
     for start in range(0, len(targets), _TARGETS_PER_CALL):
         space.limits.poll()

@@ -42,7 +42,7 @@ class _Column(NamedTuple):
 
 @dataclass(frozen=True)
 class StripPlan:
-    """A sweep's values are twice the undirected tours of each length; shard 0 gives a mere bound as negative."""
+    """Values are twice the undirected tours of each length; shard 0 gives a mere bound as negative."""
 
     engine: ClassVar[str] = "frontier"
     revision: ClassVar[int] = 1
@@ -138,7 +138,8 @@ class StripPlan:
 
 def _schedule(space: Workspace, window: Window, count: int) -> list[_Column]:
     """`count` columns, the same objects again once the patterns repeat."""
-    starts, columns = [np.zeros(1, np.int64)], []
+    starts: list[Array] = [np.zeros(1, np.int64)]
+    columns: list[_Column] = []
     while len(columns) < count:
         top = space.high
         lists = forward(space, starts[-1], window.before + window.after)

@@ -112,7 +112,8 @@ def tables_for(codes: Iterable[int], most_pairs: int) -> Tables:
 @cache
 def join_sources() -> tuple[Array, Array]:
     """The JOIN 0 j tables read backward, as `kernels.join.Batch` wants them."""
-    runs, start = [], np.zeros(DENSE_PAIRS + 1, np.int64)
+    runs: list[Array] = []
+    start = np.zeros(DENSE_PAIRS + 1, np.int64)
     with _LOCK:
         for k in range(3, DENSE_PAIRS + 1):
             start[k] = sum(map(len, runs))

@@ -87,7 +87,7 @@ class Window:
     def _rules(
         self, around: dict[int, list[int]], order: Sequence[int], done: Sequence[int], single: Sequence[int]
     ) -> tuple[list[Rule], int]:
-        """The rules that eliminate `order` after `done`, and the widest frontier. `single` ends in degree 1."""
+        """The rules for `order` after `done`, and the widest frontier. `single` ends in degree 1."""
         gone = set(done)
         touched = {*range(self.size - self.height), *(u for v in done for u in around[v])}
         rules, widest = [], 0

@@ -46,7 +46,9 @@ class Workspace:
         )
         self.batch = Batch(
             *join_sources(),
-            *(_aligned_zeros(VECTOR[-1]) for _ in range(3)),
+            inputs=_aligned_zeros(VECTOR[-1]),
+            partial=_aligned_zeros(VECTOR[-1]),
+            outputs=_aligned_zeros(VECTOR[-1]),
             jobs=np.zeros((DENSE_PAIRS + 1, LANES, 3), np.int64),
             waiting=np.zeros(DENSE_PAIRS + 1, np.int64),
             lists=np.zeros((len(PAIRINGS), 2), np.int64),
@@ -79,7 +81,7 @@ class Workspace:
         self._most = max(self._most, self.low + len(self.words) - self.high + words)
 
     def take(self, size: int, upward: bool = True, dtype: Any = np.int64) -> Array:
-        """An array on the low end, which grows upward, or on the high end. Its contents are what was there."""
+        """An array on the low end, which grows upward, or on the high end. It holds what was there."""
         words = -(-size * np.dtype(dtype).itemsize // 8)
         if words > self.high - self.low:
             raise ShardTooLarge
@@ -88,7 +90,8 @@ class Workspace:
             start, self.low = self.low, self.low + words
         else:
             start = self.high = self.high - words
-        return self.words[start : start + words].view(dtype)[:size]
+        array: Array = self.words[start : start + words].view(dtype)
+        return array[:size]
 
     def offset(self, array: Array) -> int:
         """The word at which an array from `take` starts."""

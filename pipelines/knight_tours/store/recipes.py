@@ -28,7 +28,7 @@ class Recipe:
     data: dict[str, Any]
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": files.FORMAT, **vars(self), "question": _question_to_json(self.question)}
+        return {"format": files.FORMAT, **vars(self), "question": question_to_json(self.question)}
 
     @classmethod
     def from_json(cls, data: Any, path: Path) -> "Recipe":
@@ -36,7 +36,7 @@ class Recipe:
         try:
             files.require_format(data["format"], path)
             return cls(
-                _question_from_json(data["question"]),
+                question_from_json(data["question"]),
                 str(data["engine"]),
                 int(data["revision"]),
                 str(data["plan"]),
@@ -66,7 +66,7 @@ def read_recipe(path: Path) -> Recipe:
         raise BadInput(f"{path} is damaged, or is not a plan saved by 'knight-tours plan --out'") from None
 
 
-def _question_to_json(question: Question) -> dict[str, Any]:
+def question_to_json(question: Question) -> dict[str, Any]:
     data = {name: getattr(question, name) for name in ("key", "name", "kind", "directed", "distinct")}
     data |= {"start": question.start, "end": question.end}
     if board := question.board:
@@ -75,7 +75,7 @@ def _question_to_json(question: Question) -> dict[str, Any]:
     return data | {"labels": list(map(str, question.labels)), "edges": question.problem.graph.edges}
 
 
-def _question_from_json(data: dict[str, Any]) -> Question:
+def question_from_json(data: dict[str, Any]) -> Question:
     board, graph, labels = None, None, tuple(data.get("labels", ()))
     if "edges" in data:
         graph = Graph.of(len(labels), data["edges"])

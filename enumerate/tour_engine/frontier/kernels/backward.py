@@ -21,7 +21,7 @@ from tour_engine.frontier.kernels.words import (
 from tour_engine.jit import bare_kernel, helper
 
 BLOCK, WORD, MOVE = range(3)
-"""A walker: its block (-1 once it is rejected), its state's word, and the move that it last went back over."""
+"""A walker: its block (-1 once it is rejected), its state's word, and the last move that it undid."""
 
 
 class Completed(NamedTuple):
@@ -61,7 +61,7 @@ def pull(
     progress: Array,
     budget: int,
 ) -> None:
-    """Add the target's completions into the source's, and each move's tours into its three words of `flows`."""
+    """Add the target's completions into the source's, and each move's tours into three words of `flows`."""
     at, index, work, sums = progress[LINK], progress[TARGET], 0, scratch.sums
     source_origin, target_origin = _origin(source), _origin(target)
     sums[DROPPED] = 0
@@ -196,7 +196,7 @@ def step_back(
     tables: Tables,
     scratch: Scratch,
 ) -> None:
-    """Move each walker to the source state at which its count's terms pass its mark; reject it if none does."""
+    """Move each walker to the source state where the running count passes its mark, or else reject it."""
     for w in range(len(walkers)):
         b = walkers[w, BLOCK]
         if b >= 0:

@@ -133,7 +133,7 @@ def completions(
     batch: Batch,
     out: Array,
 ) -> bool:
-    """Fill `out`, word for word beside these blocks of the second half; False if `spare` words are too few."""
+    """Fill `out`, word for word beside these blocks of the second half; False if `spare` is too small."""
     bits = meeting.count_bits
     origin = min(meeting.second[blocks[0]], meeting.second[blocks[1]])
     lists, fits = batch.lists, True

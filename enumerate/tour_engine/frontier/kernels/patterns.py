@@ -160,7 +160,7 @@ def drop_unlinked(source: Array, links: Array, places: Array) -> int:
 
 @bare_kernel
 def match(first: Array, second: Array, full: int, images: Array, kept: Array, weights: Array) -> int:
-    """Keep the patterns of `first` whose complement is in `second`, one from each orbit, weighted by its size.
+    """Keep the patterns of `first` whose complement is in `second`, one an orbit, weighted by its size.
 
     Row g of `images` describes a symmetry: the bit to which each slot goes, then whether it swaps the halves.
     """

@@ -1,1 +1,1 @@
-"""The search for a good layout. It uses no clock and only exactly rounded arithmetic, so it repeats anywhere."""
+"""The search for a good layout. With no clock and only exactly rounded arithmetic, it repeats anywhere."""

@@ -16,7 +16,7 @@ _WINDOW = 24
 
 
 class Adjacency(NamedTuple):
-    """Node i touches the vertices `vertices[starts[i]:starts[i + 1]]`. Nodes are the vertices, then the edges."""
+    """Node i touches `vertices[starts[i]:starts[i + 1]]`. Nodes are the vertices, then the edges."""
 
     starts: Array
     vertices: Array
@@ -94,7 +94,7 @@ def _undo(half: Half, decided: Array, node: int) -> None:
 
 @helper
 def _walk(half: Half, decided: Array, nodes: Array, size: float, sizes: Array, costs: Array) -> float:
-    """Fill in the size after each of these steps and its cost, leave `decided` as it was, and total the costs."""
+    """Fill in each step's size and cost, leave `decided` as it was, and total the costs."""
     total = 0.0
     for at in range(len(nodes)):
         size, costs[at] = _take(half, decided, nodes[at], size)

@@ -19,7 +19,7 @@ Group = tuple[Symmetry, ...]
 
 
 class Cut(NamedTuple):
-    """Each vertex's side, the symmetries that keep or swap the sides, and a guess at the states on the cut."""
+    """Each vertex's side, the symmetries that keep or swap the sides, and a guess at the cut's states."""
 
     sides: tuple[int, ...]
     group: Group
@@ -50,7 +50,7 @@ class Terrain:
 
 
 def signed_groups(members: tuple[Permutation, ...]) -> list[Group]:
-    """Each subgroup with two generators, with each way to say which members swap the halves; largest first."""
+    """Each subgroup with two generators, with each choice of the members that swap halves; largest first."""
     place = {image: index for index, image in enumerate(members)}
     times = [[place[tuple(map(a.__getitem__, b))] for b in members] for a in members]
     inverse = [row.index(0) for row in times]

@@ -109,7 +109,7 @@ class Draft:
         return degrees[0], degrees[1]
 
     def _symmetry_gain(self, degrees: tuple[list[int], list[int]]) -> float:
-        """Symmetries that keep the pinned set skip whole shards, by Burnside's lemma; the others prune a little."""
+        """Symmetries that keep the pinned set skip whole shards (Burnside's lemma); others prune a little."""
         pinned, fixed_shares = set(self.pinned), [1.0]
         for g, swaps in self.cut.group:
             image = self.terrain.members[g]
@@ -131,7 +131,7 @@ class Draft:
         )
 
     def with_more_pins(self) -> "Draft":
-        """Pin a vertex and its images under all the symmetries, under one, or under none; often near a pin."""
+        """Pin a vertex and its images under all the symmetries, one, or none; often near a pin."""
         terrain, group = self.terrain, self.cut.group
         free = [v for v in self.cut_vertices if v not in self.pinned]
         if not free:

@@ -76,7 +76,7 @@ class Forecast:
         return pins
 
     def best_splits(self, pinned: int) -> list[int]:
-        """The places of the cut, with those after the pins in the order that shrinks the largest level fastest."""
+        """The cut's places, those after the pins in the order that shrinks the largest level fastest."""
         places = list(range(pinned))
         sizes = self._scaled(self.sizes, self.heaviest(pinned))
         worst = self.ratios.max(axis=1)

@@ -83,7 +83,7 @@ def pin_factors(here: int, across: int) -> Array:
 @cache
 def pinned_factors(here: int, across: int) -> Array:
     none, one, two = pin_factors(here, across)
-    return np.maximum(none + one + two, free_factors(here, across))
+    return np.asarray(np.maximum(none + one + two, free_factors(here, across)))
 
 
 @cache
@@ -95,7 +95,7 @@ def pin_chances(here: int, across: int) -> list[float]:
 
 @cache
 def cut_weights() -> Array:
-    """The factor of a cut vertex at the cut, by twice its edges in each half: one inside the cut is half each."""
+    """A cut vertex's last factor, by twice its edges in each half; one inside the cut is half in each."""
     span = range(2 * len(REACHED))
 
     def factor(here: int, across: int) -> float:
