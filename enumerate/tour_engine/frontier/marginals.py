@@ -22,6 +22,7 @@ from tour_engine.frontier.kernels.states import LINK, WORK
 from tour_engine.frontier.kernels.words import Array
 from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Level, whole
 from tour_engine.frontier.plan import SQUARE, FrontierPlan, make_plan
+from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.rules import Program
 from tour_engine.frontier.schedule import make_schedule
@@ -60,6 +61,7 @@ class TablePlan(FrontierPlan):
     def tabulate(self, shard: Shard, limits: Limits) -> Sweep:
         program, offsets = self.programs[shard[0]], self._offsets
         values = [0] * offsets[-1]
+        self.refuse_early(shard, limits, Forecast.stored_bytes)
         with workspace(limits) as space:
             if program is None:
                 values[offsets[shard[0]]] = 1

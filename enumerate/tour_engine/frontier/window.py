@@ -75,7 +75,7 @@ class Window:
         ]
         self.states = 2.0 if has_apex else 0.15
         self.states *= prod(
-            float(model.free_factors(n, len(endless[v]) - len(ends))[n]) for v, n in enumerate(behind)
+            float(model.factors_for().free(n, len(endless[v]) - len(ends))[n]) for v, n in enumerate(behind)
         )
         """The model's guess at a level's size."""
 

@@ -1,6 +1,7 @@
 """A layout in the making, its score, and the changes that the search tries on it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import fsum, sqrt
 
 import numpy as np
@@ -22,8 +23,8 @@ MOST_PINS = 11
 class Draft:
     """`orders` hold nodes: a vertex, or the number of vertices plus an edge.
 
-    `seconds` is the model's processor time for all the shards; `score` adds penalties for a largest shard
-    that is too big for memory or keeps the other workers waiting.
+    `seconds` is the model's processor time for all the shards; `score` adds penalties for heavy shards
+    that are too big for memory or keep the other workers waiting.
     """
 
     terrain: Terrain
@@ -62,6 +63,10 @@ class Draft:
     def cut_vertices(self) -> list[int]:
         return [v for v, side in enumerate(self.cut.sides) if side == CUT]
 
+    @cached_property
+    def _factors(self) -> model.Factors:
+        return model.factors_for(self.cut.sides.count(CUT) - len(self.terrain.cycles.hubs))
+
     def layout(self) -> Layout:
         cycles = self.terrain.cycles
         first, second = (_steps(order, cycles.size) for order in self.orders)
@@ -73,17 +78,15 @@ class Draft:
         degrees, orders = self._degrees(), tuple(order.copy() for order in self.orders)
         seconds = slowest = peak = 0.0
         for half, order in enumerate(orders):
-            here, across = degrees[half], degrees[1 - half]
-            everything, profile = (
-                half_model(self.terrain, here, across, self.pinned),
+            here, across, state = degrees[half], degrees[1 - half], self.terrain.state
+            sweep, profile = (
+                half_model(self.terrain, self._factors, here, across, self.pinned),
                 np.empty((2, len(order))),
             )
-            seconds += improve_order(everything, order, rounds, heat, self.terrain.state, profile)
+            seconds += improve_order(sweep, order, rounds, heat, state, profile)
             for v in self.pinned:
-                everything.factors[v, : here[v] + 1] = np.maximum(
-                    model.pin_factors(here[v], across[v]).max(axis=0), 0.1
-                )
-            slowest += improve_order(everything, order, 0, 0.0, self.terrain.state, profile)
+                sweep.factors[v, : here[v] + 1] = self._factors.heaviest(here[v], across[v])
+            slowest += improve_order(sweep, order, 0, 0.0, state, profile)
             peak = max(peak, float(profile[0].max(initial=0.0)) * model.SCALE * model.BYTES_PER_STATE)
         shards = 1
         for v in self.pinned:
@@ -116,7 +119,7 @@ class Draft:
             if {image[v] for v in pinned} == pinned:
                 share = 1.0
                 for v in self.pinned:
-                    chances = model.pin_chances(degrees[0][v], degrees[1][v])
+                    chances = self._factors.chances(degrees[0][v], degrees[1][v])
                     agree = sqrt(fsum(chance * chance for chance in chances))
                     share *= agree if image[v] != v else chances[1] if swaps else 1.0
                 fixed_shares.append(0.75 * share)
@@ -142,6 +145,18 @@ class Draft:
         images = {terrain.members[g][v] for g, _ in (group if pick > len(group) else group[pick : pick + 1])}
         pinned = (*self.pinned, *sorted(images.union([v]).difference(self.pinned)))
         return replace(self, pinned=pinned) if len(pinned) <= MOST_PINS else self
+
+    def with_pins_together(self) -> "Draft":
+        """New pins: the cut vertices nearest to one of them, with their images under one symmetry or none."""
+        terrain, group = self.terrain, self.cut.group
+        squares = [v for v in self.cut_vertices if v not in terrain.cycles.hubs] or self.cut_vertices
+        centre, pick = squares[terrain.below(len(squares))], terrain.below(len(group) + 1)
+        images = [terrain.members[g] for g, _ in ((0, False), *group[pick : pick + 1])]
+        wanted, pinned = 2 + terrain.below(MOST_PINS - 2), dict[int, None]()
+        for v in sorted(squares, key=lambda v: self._remoteness(v, centre)):
+            if len(pinned) < wanted:
+                pinned |= dict.fromkeys(image[v] for image in images)
+        return replace(self, pinned=tuple(pinned)).with_pins_first()
 
     def with_pins_first(self) -> "Draft":
         """Start the sweeps at the pins, which no series of small changes to the orders is likely to reach."""
@@ -172,8 +187,8 @@ class Draft:
 
 
 def _memory_target(seconds: float) -> float:
-    """The bytes that a shard should stay under: more for a long job, which repeats less work that way."""
-    return min(6e9, 3e8 * sqrt(1.0 + seconds))
+    """The bytes for the heaviest shard. A long job gets more: only a few of its shards will need splitting."""
+    return min(1.5e10, 3e8 * sqrt(1.0 + seconds))
 
 
 def _steps(order: Array, size: int) -> Order:

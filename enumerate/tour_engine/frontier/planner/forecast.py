@@ -14,32 +14,38 @@ from tour_engine.frontier.planner.cuts import Terrain
 _LARGE_WORKER_BYTES = 1e10
 
 
-def half_model(terrain: Terrain, here: Sequence[int], across: Sequence[int], pinned: Collection[int]) -> Half:
+def half_model(
+    terrain: Terrain,
+    factors: model.Factors,
+    here: Sequence[int],
+    across: Sequence[int],
+    pinned: Collection[int],
+) -> Half:
     """The model of a half in which vertex v has `here[v]` of its edges, and `across[v]` in the other."""
-    factors = np.ones((terrain.cycles.size, terrain.most_edges + 1))
+    table = np.ones((terrain.cycles.size, terrain.most_edges + 1))
     for v, edges in enumerate(here):
         if edges or v in pinned:
-            factors[v, : edges + 1] = (model.pinned_factors if v in pinned else model.free_factors)(
-                edges, across[v]
-            )
-    return Half(terrain.adjacency, factors, model.prices(terrain.most_edges), model.growths())
+            table[v, : edges + 1] = (factors.pinned if v in pinned else factors.free)(edges, across[v])
+    return Half(terrain.adjacency, table, model.prices(terrain.most_edges), model.GROWTHS)
 
 
 class Forecast:
     """Starting from the unpinned levels, each pin scales each level by a ratio of two factors."""
 
     def __init__(self, terrain: Terrain, layout: Layout) -> None:
-        size = layout.cycles.size
+        size, factors = layout.cycles.size, model.factors_for(len(layout.cut) - len(layout.cycles.hubs))
         profiles, ratios = [], []
         for half, order in enumerate(layout.orders):
             here, across = layout.degrees[half], layout.degrees[1 - half]
             nodes = np.array([step if step >= 0 else size + ~step for step in order], np.int64)
             profiles.append(np.empty((2, len(order))))
-            improve_order(half_model(terrain, here, across, ()), nodes, 0, 0.0, terrain.state, profiles[-1])
+            improve_order(
+                half_model(terrain, factors, here, across, ()), nodes, 0, 0.0, terrain.state, profiles[-1]
+            )
             decided = _decided_edges(layout, half)
             ratios.append(
                 [
-                    (model.pin_factors(here[v], across[v]) / model.free_factors(here[v], across[v]))[
+                    (factors.by_pin(here[v], across[v]) / factors.free(here[v], across[v]))[
                         :: -1 if half else 1, decided[place]
                     ]
                     for place, v in enumerate(layout.cut)

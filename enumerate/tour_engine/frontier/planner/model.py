@@ -2,8 +2,10 @@
 
 A vertex's factor sums, over the degrees that it may have, how many states that degree brings (REACHED, by
 its decided edges) times how often the rest can be supplied (COMPLETED, by its undecided edges). A pinned
-vertex needs the rest from each half separately, and its factor covers all the shards together. The numbers
-are a least-squares fit to measured levels of knight's boards: see `benchmarks/fit_model.py`.
+vertex needs the rest from each half separately, and its factor covers all the shards together.
+
+The numbers are rounded from least-squares fits to measured levels of knight's boards from 7x7 to 9x10. A
+single shard's level is typically off by a factor of two or three. They choose plans, and change no count.
 """
 
 from functools import cache
@@ -16,33 +18,20 @@ REACHED = [[1.0, 0.0, 0.0], [1.18, 1.1, 0.0], [0.9, 1.8, 0.6], [1.0, 2.05, 1.0],
 """By decided edges, the last row for more, and by degree."""
 COMPLETED = [[1.0, 0.0, 0.0], [0.98, 0.8, 0.0], [1.0, 0.97, 0.6], [0.95, 0.95, 0.85], [1.0, 1.0, 1.0]]
 """By undecided edges, the last row for more, and by the degree that is lacking."""
-GROWTH, GROWING_EDGES = 1.05, 130
-"""Blocks fill up as a sweep goes on: each of the first edges decided multiplies the size by GROWTH."""
+GROWTHS = np.cumprod([1.0, *[1.05] * 130])
+"""Blocks fill up as a sweep goes on: this multiplies the size, by the edges decided so far."""
 SCALE = 0.004
 """States in a level for each unit of the product."""
 SECONDS_PER_STATE = 2.5e-9
 SECONDS_PER_STEP = 1e-4
 SECONDS_PER_FRESH_BYTE = 1.5e-9
 BYTES_PER_STATE = 24
+_NARROW, _WIDE, _CROWDING = 16, 22, 0.05
 
 
 def prices(most_edges: int) -> Array:
     """By undecided edges, the seconds that a step takes for each unit of the product before and after it."""
     return np.array([SCALE * SECONDS_PER_STATE * (0.45 + 0.25 * n) * (n > 0) for n in range(most_edges + 2)])
-
-
-@cache
-def growths() -> Array:
-    """By the edges decided so far, what they multiply the size by."""
-    return np.cumprod([1.0, *[GROWTH] * GROWING_EDGES])
-
-
-def _reached(decided: int, degree: int) -> float:
-    return REACHED[min(decided, len(REACHED) - 1)][degree]
-
-
-def _completed(undecided: int, lacking: int) -> float:
-    return COMPLETED[min(undecided, len(COMPLETED) - 1)][lacking]
 
 
 def _total(terms: list[float]) -> float:
@@ -53,53 +42,64 @@ def _total(terms: list[float]) -> float:
     return total
 
 
-@cache
-def free_factors(here: int, across: int) -> Array:
-    """By decided edges, the factors of a vertex with this many edges in this half and in the other."""
-    later = [
-        _total([_reached(n, d) * _completed(here - n + across, 2 - d) for d in range(3)])
-        for n in range(1, here + 1)
-    ]
-    if here and not across:
-        later[-1] = 1.0  # it has degree 2, and is gone
-    return np.maximum([1.0, *later], 1.0)
+def _completed(undecided: int, lacking: int) -> float:
+    return COMPLETED[min(undecided, len(COMPLETED) - 1)][lacking]
+
+
+class Factors:
+    """The factors of a vertex with `here` edges in this half and `across` in the other, by decided edges."""
+
+    def __init__(self, loose_end: float) -> None:
+        self._reached = [[none, one * loose_end, two] for none, one, two in REACHED]
+        self.free, self.by_pin = cache(self._free), cache(self._by_pin)
+        self.pinned, self.heaviest, self.chances = (
+            cache(self._pinned),
+            cache(self._heaviest),
+            cache(self._chances),
+        )
+
+    def _ways(self, decided: int, undecided: int, degree: int) -> float:
+        reached = self._reached[min(decided, len(REACHED) - 1)]
+        return _total([reached[d] * _completed(undecided, degree - d) for d in range(degree + 1)])
+
+    def _free(self, here: int, across: int) -> Array:
+        later = [self._ways(n, here - n + across, 2) for n in range(1, here + 1)]
+        if here and not across:
+            later[-1] = 1.0  # it has degree 2, and is gone
+        return np.maximum([1.0, *later], 1.0)
+
+    def _by_pin(self, here: int, across: int) -> Array:
+        """A row for each degree that this half may be pinned to give."""
+        rows = [[self._ways(n, here - n, pin) for n in range(here + 1)] for pin in range(3)]
+        return np.array([[_completed(across, 2 - pin) * ways for ways in rows[pin]] for pin in range(3)])
+
+    def _pinned(self, here: int, across: int) -> Array:
+        """For all the shards together, which never have fewer states than without the pin."""
+        none, one, two = self._by_pin(here, across)
+        return np.asarray(np.maximum(none + one + two, self._free(here, across)))
+
+    def _heaviest(self, here: int, across: int) -> Array:
+        return np.asarray(np.maximum(self._by_pin(here, across).max(axis=0), 0.1))
+
+    def _chances(self, here: int, across: int) -> list[float]:
+        """How the states at the cut are shared among a pin's three degrees."""
+        weights = self._by_pin(here, across)[:, -1].tolist()
+        return [weight / _total(weights) for weight in weights]
 
 
 @cache
-def pin_factors(here: int, across: int) -> Array:
-    """By the degree that this half gives and by decided edges, the factors of a pinned vertex."""
-    return np.array(
-        [
-            [
-                _completed(across, 2 - pin)
-                * _total([_reached(n, d) * _completed(here - n, pin - d) for d in range(pin + 1)])
-                for n in range(here + 1)
-            ]
-            for pin in range(3)
-        ]
-    )
-
-
-@cache
-def pinned_factors(here: int, across: int) -> Array:
-    none, one, two = pin_factors(here, across)
-    return np.asarray(np.maximum(none + one + two, free_factors(here, across)))
-
-
-@cache
-def pin_chances(here: int, across: int) -> list[float]:
-    """How the states at the cut are shared among a pin's three degrees."""
-    weights = pin_factors(here, across)[:, -1].tolist()
-    return [weight / _total(weights) for weight in weights]
+def factors_for(cut_squares: int = _NARROW) -> Factors:
+    """On a wide cut a loose end has more partners to choose from, and its blocks are slower to make."""
+    return Factors(1.0 + _CROWDING * (min(max(cut_squares, _NARROW), _WIDE) - _NARROW))
 
 
 @cache
 def cut_weights() -> Array:
     """A cut vertex's last factor, by twice its edges in each half; one inside the cut is half in each."""
-    span = range(2 * len(REACHED))
+    span, free = range(2 * len(REACHED)), factors_for().free
 
     def factor(here: int, across: int) -> float:
-        return max(1.7, float(free_factors(here, across)[-1]), float(free_factors(across, here)[-1]))
+        return max(1.7, float(free(here, across)[-1]), float(free(across, here)[-1]))
 
     return np.array(
         [[(factor(a // 2, (b + 1) // 2) + factor((a + 1) // 2, b // 2)) / 2 for b in span] for a in span]

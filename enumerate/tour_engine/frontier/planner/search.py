@@ -19,8 +19,11 @@ from tour_engine.frontier.rules import compile_layout
 
 _CUT_TRIALS = 1200
 _LONG_SECONDS = 60.0
-_DAYS_SECONDS = 2e5
-"""A count this long needs the user's consent, so the search is short unless more effort is asked for."""
+_DAYS_SECONDS = 5e4
+"""A count this long, before it is cut to fit memory, needs the user's consent.
+
+So its search is short, unless more effort is asked for.
+"""
 _HOPELESS_SECONDS = 1e10
 """Past this a better plan is of no use to anyone, and the refusal should come quickly."""
 
@@ -45,7 +48,9 @@ class _Search:
         )
         if score > _HOPELESS_SECONDS:
             return 0.3
-        return self.effort * min(0.08 * seconds, 0.3 * sqrt(seconds), 30.0 if score < _DAYS_SECONDS else 3.0)
+        return self.effort * min(
+            0.08 * seconds, 0.3 * sqrt(seconds), 30.0 if seconds < _DAYS_SECONDS else 3.0
+        )
 
     def anneal(self, draft: Draft, rounds: int, heat: float) -> Draft:
         self.spent += 3e-4 + (2e-6 + 2.5e-7 * rounds) * sum(map(len, draft.orders))
@@ -74,11 +79,19 @@ class _Search:
                 self.add(cut)
             if self.spent >= 0.3 * self.budget if self.drafts else attempt >= 3:
                 break
+        # With its pins close together, a long job may do better with fewer symmetries and no shared edges.
+        for draft in sorted(self.drafts, key=lambda draft: draft.seconds)[:8]:
+            for symmetry in draft.cut.group if draft.seconds > _LONG_SECONDS else ():
+                image = self.terrain.members[symmetry.member]
+                if all(image[u] == v for v, u in enumerate(image)):
+                    self.add(draft.cut._replace(group=(symmetry,)))
         if not self.drafts or self.terrain.cycles.size <= SLOTS:
             self.add(corner_cut(self.terrain.cycles))
 
     def changed(self, draft: Draft) -> Draft:
         below = self.terrain.below
+        if draft.score > _LONG_SECONDS and draft.score > 1.3 * draft.seconds and below(2):
+            return self.anneal(draft.with_pins_together(), 600, 0.5)
         choice = below(8)
         if choice < 3 and draft.owners and 0 in draft.cut.sides:
             return self.anneal(draft.with_edge_moved(), 100, 0.03)
