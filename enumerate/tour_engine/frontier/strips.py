@@ -17,6 +17,7 @@ import numpy as np
 
 from tour_engine.board import Board
 from tour_engine.engine import Limits, Shard, ShardTooLarge, Sweep, exact_quotient
+from tour_engine.errors import Inconsistent
 from tour_engine.frontier.kernels import replay
 from tour_engine.frontier.kernels.lanes import LANES
 from tour_engine.frontier.kernels.replay import BASE, MOST, TARGETS, Replay
@@ -183,7 +184,10 @@ def _instructions(space: Workspace, columns: list[_Column]) -> Iterator[tuple[in
 
 def _replay(space: Workspace, columns: list[_Column], arithmetic: Arithmetic) -> Array:
     """Each column's count and scale."""
-    tables = Sweeper(space).tables
+    sweeper = Sweeper(space)
+    if sweeper.count_bits < arithmetic.count_bits:
+        raise Inconsistent("the strip has more loose ends than its plan allowed for")
+    tables = sweeper.tables
     instructions = np.fromiter(chain.from_iterable(_instructions(space, columns)), np.int64).reshape(-1, 6)
     blocks = int(instructions[:, TARGETS].max(initial=1)) + 1
     bounds = space.take(4 * blocks).reshape(4, blocks)
