@@ -22,14 +22,11 @@ from tour_engine.frontier.kernels.states import LINK, WORK
 from tour_engine.frontier.kernels.words import Array
 from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Level, whole
 from tour_engine.frontier.plan import SQUARE, FrontierPlan, make_plan
-from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.rules import Program
 from tour_engine.frontier.schedule import make_schedule
 from tour_engine.frontier.workspace import workspace
 from tour_engine.problem import Problem
-
-_SHARD_BYTES = 3e9
 
 
 class Table(NamedTuple):
@@ -61,7 +58,6 @@ class TablePlan(FrontierPlan):
     def tabulate(self, shard: Shard, limits: Limits) -> Sweep:
         program, offsets = self.programs[shard[0]], self._offsets
         values = [0] * offsets[-1]
-        self.refuse_early(shard, limits, Forecast.stored_bytes)
         with workspace(limits) as space:
             if program is None:
                 values[offsets[shard[0]]] = 1
@@ -131,38 +127,54 @@ def _flows(halves: Halves, program: Program) -> list[int]:
 
 def _one_pass(halves: Halves, program: Program, modulus: int) -> tuple[int, list[int]]:
     """A bound on the cycles, and the shard's values: none if, without a modulus, they could overflow."""
-    space = halves.space
-    bottom, top = space.low, space.high
-    levels = [halves.all_levels(stages, modulus) for stages in halves.stages]
-    last = levels[0][-1], levels[1][-1]
-    stored, scale = space.low, last[0].scale + last[1].scale
-    values = [0] * (1 + len(program.layout.cycles.edges))
-    for half in (0, 1):
-        completed = Completed(last[half].bounds, halves.completions(halves.towards(half, last)))
-        values[0] = total = halves.tours_through(completed, half)
-        # No state has more completions than the shard has cycles.
-        if not modulus and (scale or total >> 63):
-            values = []
-            break
-        if modulus:
-            np.remainder(completed.ways, modulus, out=completed.ways)
-        backward.weigh_completions(completed, halves.weights[half])
-        for index in reversed(range(len(halves.stages[half]))):
-            upward = (len(halves.stages[half]) - index) % 2 == 0
-            space.free(upward, stored if upward else top)
-            moves = program.halves[half][index].moves
-            flows = np.zeros((len(moves), 3), np.uint64)
-            completed = _pull(
-                halves, levels[half][index], halves.stages[half][index].links, completed, flows, upward
-            )
-            if modulus:
-                np.remainder(completed.ways, modulus, out=completed.ways)
-            for move, flow in zip(moves, flows.tolist(), strict=True):
-                for edge in move.edges:
-                    values[1 + edge] += whole(flow)
-        space.low, space.high = stored, top
+    space, bottom = halves.space, halves.space.low
+    first = halves.last_level(halves.stages[0], modulus)
+    first_ways, below_second = space.take(first.size, dtype=np.uint64), space.low
+    levels = halves.all_levels(halves.stages[1], modulus)
+    last = first, levels[-1]
+    mark = space.low
+    first_ways[:] = halves.completions(halves.towards(0, last))
+    space.low = mark
+    second = Completed(last[1].bounds, halves.completions(halves.towards(1, last)))
+    total, scale = halves.tours_through(second, 1), last[0].scale + last[1].scale
+    values = []
+    if modulus or not (scale or total >> 63):  # no state has more completions than the shard has cycles
+        values = [total] + [0] * len(program.layout.cycles.edges)
+        _add_flows(halves, program, 1, levels[:-1], second, modulus, values)
+        # Sweeping the first half again costs less than the memory for keeping both.
+        space.low = below_second
+        levels = halves.all_levels(halves.stages[0][:-1], modulus)
+        _add_flows(halves, program, 0, levels, Completed(first.bounds, first_ways), modulus, values)
     space.low = bottom
     return total << scale, values
+
+
+def _add_flows(
+    halves: Halves,
+    program: Program,
+    half: int,
+    levels: list[Level],
+    last: Completed,
+    modulus: int,
+    values: list[int],
+) -> None:
+    """Pull the completions of a half's last level back through the `levels` before it."""
+    space, completed = halves.space, last
+    marks = {upward: space.mark(upward) for upward in (True, False)}
+    if modulus:
+        np.remainder(completed.ways, modulus, out=completed.ways)
+    backward.weigh_completions(completed, halves.weights[half])
+    for index, stage in reversed(list(enumerate(halves.stages[half]))):
+        upward, moves = index % 2 == 0, program.halves[half][index].moves
+        space.free(upward, marks[upward])
+        flows = np.zeros((len(moves), 3), np.uint64)
+        completed = _pull(halves, levels[index], stage.links, completed, flows, upward)
+        if modulus:
+            np.remainder(completed.ways, modulus, out=completed.ways)
+        for move, flow in zip(moves, flows.tolist(), strict=True):
+            for edge in move.edges:
+                values[1 + edge] += whole(flow)
+    space.high = marks[False]
 
 
 def _pull(
@@ -181,5 +193,5 @@ def _pull(
 def make_table_plan(problem: Problem) -> TablePlan:
     if problem.distinct:
         raise BadInput("distinct tours have no start square or moves of their own: leave out distinct")
-    plan = make_plan(problem).storing_levels(_SHARD_BYTES)
+    plan = make_plan(problem)
     return TablePlan(plan.terms, plan.programs, problem=problem)

@@ -14,7 +14,7 @@ from tour_engine.engine import Limits, Shard, ShardTooLarge, Tally
 from tour_engine.errors import BadInput, Inconsistent
 from tour_engine.frontier.cycles import Cycles, Term
 from tour_engine.frontier.halves import Halves
-from tour_engine.frontier.layout import Layout, Pins
+from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import MOST_PINS
 from tour_engine.frontier.planner.forecast import Forecast
@@ -104,18 +104,19 @@ class FrontierPlan:
             tiny = make_plan(SQUARE)
             tiny.count(tiny.shards()[0], Limits(1 << 20))
 
-    def refuse_early(self, shard: Shard, limits: Limits, needs: Callable[[Forecast, Pins], float]) -> None:
-        """Finding out by trying would waste much of a long shard's time, so believe the model about those."""
+    def _surely_too_large(self, shard: Shard, limits: Limits) -> bool:
+        """Finding out by trying would waste much of a long shard's time, so the model decides clear cases."""
         forecast, pins = self._forecasts[shard[0]], shard[1:]
-        long = forecast is not None and forecast.seconds(pins) > _LONG_SHARD_SECONDS
-        if forecast and long and needs(forecast, pins) > limits.memory and self.split(shard):
-            raise ShardTooLarge
+        if forecast is None or forecast.seconds(pins) < _LONG_SHARD_SECONDS:
+            return False
+        return forecast.peak_bytes(pins) > 2 * limits.memory and bool(self.split(shard))
 
     def count(self, shard: Shard, limits: Limits) -> Tally:
         program = self.programs[shard[0]]
         if program is None:
             return Tally(self.multiplier(shard[0]), 0, 0)
-        self.refuse_early(shard, limits, Forecast.peak_bytes)
+        if self._surely_too_large(shard, limits):
+            raise ShardTooLarge
         with workspace(limits) as space:
             schedule = make_schedule(space, program, shard[1:])
             cycles = Halves(space, schedule).count() if schedule else 0
