@@ -109,7 +109,7 @@ class FrontierPlan:
         forecast, pins = self._forecasts[shard[0]], shard[1:]
         if forecast is None or forecast.seconds(pins) < _LONG_SHARD_SECONDS:
             return False
-        return forecast.peak_bytes(pins) > 2 * limits.memory and bool(self.split(shard))
+        return forecast.peak_bytes(pins) > 5 * limits.memory and bool(self.split(shard))
 
     def count(self, shard: Shard, limits: Limits) -> Tally:
         program = self.programs[shard[0]]
