@@ -27,7 +27,8 @@ SLOW_ANSWER = "55488142"
 
 
 def start(stack, words, **options):
-    """A process that ends with the test."""
+    """A process that ends with the test, and hears Ctrl-C even if a shell put the tests in the background."""
+    stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
     process = stack.enter_context(subprocess.Popen([str(word) for word in words], **options))
     stack.callback(process.kill)
     return process

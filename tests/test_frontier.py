@@ -59,17 +59,21 @@ def test_distinct_counts_agree_with_the_prefix_engine(board, kind):
 
 
 @pytest.mark.parametrize(
-    ("board", "kind", "tours"),
-    [(Board(6, 6), "closed", 9862), (Board(5, 5), "open", 1728), (Board(5, 8), "closed", 44202)],
-    ids=str,
+    ("board", "kind", "tours", "shares_edges"),
+    [
+        (Board(6, 6), "closed", 9862, False),  # No symmetry of 6x6 turns a move into itself.
+        (Board(5, 5), "open", 1728, True),
+        (Board(5, 8), "closed", 44202, True),
+    ],
+    ids=["6x6", "5x5", "5x8"],
 )
-def test_every_cut_group_and_number_of_pins_gives_the_same_count(board, kind, tours):
+def test_every_cut_group_and_number_of_pins_gives_the_same_count(board, kind, tours, shares_edges):
     parts = terms(problem_of(board, kind))
     terrain = Terrain(parts[0].cycles, seed=0)
     cuts = [cut for group in signed_groups(terrain.members) if (cut := search_cut(terrain, group, 500))]
     drafts = [Draft.of(terrain, cut).annealed(50, 0.1) for cut in cuts]
     assert len(drafts) >= 8
-    assert any(draft.layout().shared for draft in drafts)
+    assert any(draft.layout().shared for draft in drafts) == shares_edges
     for pins, draft in enumerate(drafts):
         data = finish(draft).describe() | {"pins": min(pins % 5, len(draft.cut_vertices))}
         assert total(build_plan(parts, lambda _, cycles, data=data: Layout.load(cycles, data))) == tours
