@@ -187,7 +187,7 @@ class Draft:
 
 
 def _memory_target(seconds: float) -> float:
-    """The bytes for the heaviest shard. A long job gets more: only a few of its shards will need splitting."""
+    """The bytes for the heaviest shard. A long job gets more: few of its shards will need splitting."""
     return min(1.5e10, 3e8 * sqrt(1.0 + seconds))
 
 
