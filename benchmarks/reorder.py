@@ -14,8 +14,10 @@ from pathlib import Path
 
 from knight_tours.question import make_question
 from knight_tours.running import plans
-from knight_tours.running.workers import run_shards
-from knight_tours.store.shards import job_folders, read_jobs, shard_name
+from knight_tours.running.checking import differences
+from knight_tours.running.job import Job
+from knight_tours.running.settings import Settings
+from knight_tours.store.shards import job_folders, read_jobs
 from tour_engine.frontier.layout import Layout, Order
 from tour_engine.frontier.plan import FrontierPlan, build_plan
 
@@ -46,21 +48,16 @@ def main() -> int:
         parser.error(f"{options.results} has no frontier shards of {question}")
     stored = jobs[0].records
     other = build_plan(plan.terms, lambda term, _: shuffled(plan.programs[term].layout, chance))
-    other.warm_up()
-    values = dict.fromkeys(chance.sample(sorted(stored), min(options.shards, len(stored))), 0)
-    work = 0
-    for done in run_shards(
-        other.count, list(values), shared_bytes=other.shared_bytes, split=other.split, cost=other.cost
-    ):
-        values[next(shard for shard in values if done.shard[: len(shard)] == shard)] += done.value.tours
-        work += done.value.work
-    wrong = [shard_name(shard) for shard, value in values.items() if (value,) != stored[shard].values]
-    share = sum(values.values()) / (sum(record.values[0] for record in stored.values()) or 1)
-    before = sum(stored[shard].work for shard in values)
-    print(f"{question}: {len(values)} shards, {share:.1%} of the stored total")
+    shards = chance.sample(sorted(stored), min(options.shards, len(stored)))
+    job = Job(other, jobs[0].recipe, Settings())
+    faults = list(differences(job, jobs[0], shards))
+    whole = sum(record.values[0] for record in stored.values())
+    share = sum(stored[shard].values[0] for shard in shards) / (whole or 1)
+    work, before = sum(new.work for new in job.done.values()), sum(stored[shard].work for shard in shards)
+    print(f"{question}: {len(shards)} shards, {share:.1%} of the stored total")
     print(f"{work:.3g} transitions, against {before:.3g} in the stored orders")
-    print(f"DIFFERENT: {' '.join(wrong)}" if wrong else "all as stored")
-    return 1 if wrong else 0
+    print("\n".join(faults) or "all as stored")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -26,6 +26,5 @@ def test_each_long_count_is_the_sum_of_its_stored_shards():
     counts = kt.load(RECORDS, runs=True).set_index("plan")["tours"]
     assert {stored.recipe.question.name for stored in jobs} >= {"9x9", "9x10"}
     for stored in jobs:
-        job = Job(plans.rebuild(stored.recipe), stored.recipe, Settings())
-        job.adopt([stored])
+        job = Job(plans.rebuild(stored.recipe), stored.recipe, Settings(), [stored])
         assert int(job.total(stored.recipe.question)["tours"]) == counts[stored.recipe.plan]

@@ -64,7 +64,7 @@ def recompute(
     faults: list[str] = []
     for number, (job, shards) in chosen.items():
         if job is not None:
-            faults += _differences(job, jobs[number], shards)
+            faults += differences(job, jobs[number], shards)
     return taken, faults
 
 
@@ -90,7 +90,8 @@ def _job(stored: Stored, settings: Settings) -> Job | None:
         return None
 
 
-def _differences(job: Job, stored: Stored, shards: list[Shard]) -> Iterator[str]:
+def differences(job: Job, stored: Stored, shards: list[Shard]) -> Iterator[str]:
+    """Count the shards with `job`, and yield a sentence on each that is stored with another value."""
     question = stored.recipe.question
     with job.meter(f"{question}, recounting", 0.0, 0.0, sum(map(job.plan.cost, shards))) as meter:
         records = list(job.run(shards, meter))
