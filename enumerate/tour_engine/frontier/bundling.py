@@ -26,7 +26,7 @@ from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Level
 from tour_engine.frontier.workspace import Workspace
 from tour_engine.plans import ShardTooLarge
 
-LEAST_FILL = 0.07
+LEAST_FILL = 0.025
 """The share of a level's counts that must not be zero. It is judged in large levels, from every so many."""
 _JUDGED_WORDS, _EVERY = 1 << 22, 1009
 

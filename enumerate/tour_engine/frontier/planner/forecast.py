@@ -1,7 +1,7 @@
 """What the model expects of a layout: each shard's seconds and largest level."""
 
 from collections.abc import Collection, Sequence
-from math import fsum, sqrt
+from math import fsum
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.anneal import Half, improve_order
 from tour_engine.frontier.planner.cuts import Terrain
 
-_LARGE_WORKER_BYTES = 1e10
+_LARGE_WORKER_BYTES = 2e10
+"""By the model, whose largest levels are about twice too large."""
 
 
 def nodes_of(order: Order, size: int) -> Array:
@@ -97,8 +98,24 @@ class Forecast:
         return sweeping + model.SECONDS_PER_STEP * steps + self._further_passes * repeated
 
     def seconds_if_split(self, pins: Pins) -> float:
-        """A shard too large for any usual worker gets split, and its children repeat much of the work."""
-        return self.seconds(pins) * sqrt(max(1.0, self.least_bytes(pins) / _LARGE_WORKER_BYTES))
+        """A shard too large for any usual worker gets split, and its children repeat some of the work.
+
+        The slowest of those that are still too large stands for them all. Children get orders of their own,
+        so at worst the time grows in proportion to the memory that is lacking.
+        """
+        total, weight = self.seconds(pins), 1.0
+        most = total * max(1.0, self.least_bytes(pins) / _LARGE_WORKER_BYTES)
+        large = [pins] if self._is_too_large(pins) else []
+        while large and total < most:
+            pins = max(large, key=self.seconds)
+            weight *= fsum(map(self.seconds, large)) / self.seconds(pins)
+            children = self._layout.children(pins)
+            total += weight * max(0.0, fsum(map(self.seconds, children)) - self.seconds(pins))
+            large = list(filter(self._is_too_large, children))
+        return min(total, most)
+
+    def _is_too_large(self, pins: Pins) -> bool:
+        return len(pins) < len(self._layout.cut) and self.least_bytes(pins) > _LARGE_WORKER_BYTES
 
     def levels(self, pins: Pins) -> Array:
         """The states after each step of one half and then of the other."""
@@ -122,6 +139,20 @@ class Forecast:
         for _ in range(pinned):
             pins = max(((*pins, pin) for pin in range(3)), key=self.seconds)
         return pins
+
+    def telling_pins(self) -> list[int]:
+        """The pinned places, first those whose unpinned images are settled soonest.
+
+        Only the least pattern of each orbit is counted. A sweep can drop the others from the step at which
+        the leading pins' images show them to be greater, which is worth most if that is before the peak.
+        """
+        pinned = range(self._layout.pins)
+
+        def work_after(place: int) -> float:
+            images = {places[place] for places, _ in self._layout.cut_images}.difference(pinned)
+            return fsum(fsum((self.costs * self._finished[image]).tolist()) for image in images)
+
+        return sorted(pinned, key=work_after, reverse=True)
 
     def best_splits(self, pinned: int) -> list[int]:
         """The cut's places, those after the pins in the order that shrinks the largest level fastest."""

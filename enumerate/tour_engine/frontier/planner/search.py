@@ -2,13 +2,17 @@
 
 The effort is counted in the model's seconds, not by a clock. It is a small share of what the best draft so
 far would take to count, so it shrinks as the drafts improve.
+
+A draft's score only guesses at the price of splitting shards to fit memory. If the winner turns out to repeat
+much work in that way, a second tournament works that price out for every draft, which is far slower.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 from itertools import chain, count
-from math import inf, sqrt
+from math import fsum, inf, sqrt
 
 from tour_engine.errors import TooLarge
 from tour_engine.frontier.cycles import Cycles
@@ -25,6 +29,8 @@ _SHARE, _ROOT_SHARE = 0.08, 0.3
 _CAP, _CAP_FOR_DAYS, _CAP_FOR_YEARS = 30.0, 3.0, 0.3
 _LONG_SECONDS = 60.0
 """From here on a count's memory matters, and bolder changes to a draft are worth their time."""
+_SPLIT_SECONDS = 400.0
+"""From here on a count's shards may have to be split to fit memory."""
 _DAYS_SECONDS = 5e4
 """A count this long, before it is cut to fit memory, needs the user's consent.
 
@@ -45,6 +51,8 @@ _LIKE_DRAFTS = 8
 _ENTRANTS_PER_ROOT_SECOND = 12
 _HEAVY_PENALTY = 1.3
 """A score this many times the seconds says that the heaviest shard is too large."""
+_PRICED_SHARDS, _SECONDS_PER_PRICING = 6, 0.08
+_SECOND_ENTRANTS_PER_ROOT_SECOND, _PIN_TRIES = 4.5, 6
 
 # The annealing of the orders after each kind of change: the bolder the change, the longer and hotter.
 NUDGE = Cooling(100, 0.03)
@@ -74,6 +82,7 @@ class _Search:
         self.terrain = Terrain(cycles, seed)
         self.effort = effort
         self.spent = 0.0
+        self.pricing = False
         self.drafts: list[Draft] = []
         self.tried: set[tuple[object, ...]] = set()
         self.barred = cache(lambda cut: bool(unlike) and route_of(cycles, cut) in unlike)
@@ -84,7 +93,9 @@ class _Search:
 
     def anneal(self, draft: Draft, cooling: Cooling) -> Draft:
         self.spent += draft.annealing_seconds(cooling)
-        return draft.annealed(cooling)
+        draft = draft.annealed(cooling)
+        self.spent += self.pricing * _SECONDS_PER_PRICING
+        return priced(draft) if self.pricing else draft
 
     def add(self, cut: Cut) -> None:
         if cut[:2] not in self.tried and not self.barred(cut.vertices):
@@ -167,6 +178,36 @@ class _Search:
             self.drafts, beaten = self.drafts[:keep], self.drafts[keep:] + beaten
         self.drafts += beaten
 
+    def tournament_within_memory(self) -> None:
+        """The winner so far meets the best of each kind of cut, with pins that split it without repeats."""
+        winner, cycles, self.spent = priced(self.drafts[0]), self.terrain.cycles, 0.0
+        if winner.score <= _HEAVY_PENALTY * winner.seconds:
+            return
+        kinds: dict[object, Draft] = {}
+        for draft in sorted(self.drafts, key=lambda draft: draft.seconds / sqrt(1 + len(draft.cut.group))):
+            if len(kinds) < _SECOND_ENTRANTS_PER_ROOT_SECOND * sqrt(self.budget):
+                kinds.setdefault((route_of(cycles, draft.cut.vertices), draft.cut.group), draft)
+        self.drafts = [winner]
+        for draft in kinds.values():
+            tries = (self.anneal(draft.with_pins_together(), NEW_PINS) for _ in range(_PIN_TRIES))
+            self.drafts.append(priced(min(tries, key=lambda draft: draft.score)))
+        self.pricing = True
+        self.tournament()
+
+
+def priced(draft: Draft) -> Draft:
+    """The draft with its seconds as the score, times what splitting adds to a sample of its shards."""
+    layout = finish(draft)
+    forecast, by_ends = Forecast(draft.terrain, layout), defaultdict(list)
+    for pins in layout.shards():
+        by_ends[pins.count(1)].append(pins)
+    whole = split = 0.0
+    for shards in by_ends.values():
+        sample = shards[:: 1 + len(shards) // _PRICED_SHARDS]
+        whole += fsum(map(forecast.seconds, sample)) * len(shards) / len(sample)
+        split += fsum(map(forecast.seconds_if_split, sample)) * len(shards) / len(sample)
+    return replace(draft, score=draft.seconds * split / whole)
+
 
 def find_layouts(cycles: Cycles, seed: int, effort: float, unlike: Collection[str] = ()) -> list[Draft]:
     """The drafts that the search made, best first. None has one of the routes in `unlike`."""
@@ -174,13 +215,16 @@ def find_layouts(cycles: Cycles, seed: int, effort: float, unlike: Collection[st
     search.gather()
     if search.drafts:
         search.tournament()
+        if _SPLIT_SECONDS < search.drafts[0].seconds < _YEARS_SECONDS:
+            search.tournament_within_memory()
     return search.drafts
 
 
 def finish(draft: Draft) -> Layout:
-    """The draft's layout, with the rest of its cut in the best order for splitting shards."""
+    """The draft's layout, with its pins in the best order for symmetry, and the rest for splitting shards."""
     layout = draft.layout()
-    places = Forecast(draft.terrain, layout).best_splits(layout.pins)
+    forecast = Forecast(draft.terrain, layout)
+    places = forecast.telling_pins() + forecast.best_splits(layout.pins)[layout.pins :]
     return replace(layout, cut=tuple(layout.cut[place] for place in places))
 
 
