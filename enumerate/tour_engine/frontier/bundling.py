@@ -1,6 +1,7 @@
 """Sweeping a half in bundles, from a level of states until the cut or until a count outgrows its lane.
 
 A half that does not fit is swept again in parts (see `labellings`), which repeats only the work on outlines.
+A *rehearsal* does that work alone, and so finds the size of every block beforehand (see `windows`).
 """
 
 from collections.abc import Callable, Sequence
@@ -21,8 +22,9 @@ from tour_engine.frontier.kernels.bundles import (
 from tour_engine.frontier.kernels.packing import Unpacking
 from tour_engine.frontier.kernels.states import SEEN, TARGET, WORK
 from tour_engine.frontier.kernels.words import SLOTS, Array
-from tour_engine.frontier.labellings import LABELS, MOST_SWAPS, labellings, programs
+from tour_engine.frontier.labellings import LABELS, MOST_SWAPS, labellings, no_programs, programs
 from tour_engine.frontier.levels import TRANSITIONS_PER_CALL, Level
+from tour_engine.frontier.windows import Rehearsed, Way, Window, needed_by, ways_to_fit
 from tour_engine.frontier.workspace import Workspace
 from tour_engine.plans import ShardTooLarge
 
@@ -48,15 +50,25 @@ class Leg(NamedTuple):
 
 
 class Overflow(Exception):
-    """A level's counts have outgrown their bits."""
+    """A level's counts have outgrown their bits. Among bundles, its argument is that level's index."""
 
 
 class TooSparse(Exception):
     """So few of a level's labellings are present that states would be the faster."""
 
 
+def rehearse(
+    space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg], blocks: Sequence[Array]
+) -> list[Rehearsed]:
+    """The levels of a sweep that went on to the cut. `blocks` has an array for each, to hold its sizes."""
+    with space.borrowed():
+        rehearsal = _Rehearsal(space, [legs[0].thawed(), *legs[1:]], blocks)
+        rehearsal.sweep(entry, count_bits, len(legs) - 1)
+    return rehearsal.levels
+
+
 def sweep_in_bundles(
-    space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg]
+    space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg], rehearsed: Sequence[Rehearsed] = ()
 ) -> tuple[Level, int]:
     """From the states after `legs[0]`, the states after a later leg, and that leg's index.
 
@@ -64,10 +76,13 @@ def sweep_in_bundles(
     entry's own counts do.
     """
     legs = [legs[0].thawed(), *legs[1:]]
-    for swaps in range(MOST_SWAPS + 1):
+    ways = [Way(0.0, swaps, None) for swaps in range(MOST_SWAPS + 1)]
+    if rehearsed:
+        ways = sorted(ways_to_fit(rehearsed, space.high - space.low))
+    for _, swaps, window in ways:
         with space.borrowed():
             try:
-                parts, last = sweep_in_parts(space, entry, count_bits, legs, swaps)
+                parts, last = sweep_in_parts(space, entry, count_bits, legs, window, swaps)
             except ShardTooLarge:
                 continue
             return _Part(space, legs, swaps, 0).unbundle(parts, legs[last]), last
@@ -75,25 +90,26 @@ def sweep_in_bundles(
 
 
 def sweep_in_parts(
-    space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg], swaps: int
+    space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg], window: Window | None, swaps: int
 ) -> tuple[list[Array], int]:
     """Each part's last level, and the index of its leg.
 
     Part 0 has sums where the others have differences, so it bounds them, and decides where all stop.
     """
-    parts = []
+    parts, last = [], len(legs) - 1
     for number in range(1 << swaps):
-        starts, last = _Part(space, legs, swaps, number).sweep(entry, count_bits)
+        starts, last = _Part(space, legs, swaps, number, window).sweep(entry, count_bits, last)
         parts.append(starts)
-        legs = legs[: last + 1]
-    return parts, len(legs) - 1
+    return parts, last
 
 
 class _Part:
     """A level of bundles is an array that says where each block starts."""
 
-    def __init__(self, space: Workspace, legs: Sequence[Leg], swaps: int, number: int) -> None:
-        self.space, self.legs, self.swaps, self.number = space, legs, swaps, number
+    def __init__(
+        self, space: Workspace, legs: Sequence[Leg], swaps: int, number: int, window: Window | None = None
+    ) -> None:
+        self.space, self.legs, self.swaps, self.number, self.window = space, legs, swaps, number, window
         self.builder = Builder(
             space.words,
             space.words.view(np.int32),
@@ -104,26 +120,43 @@ class _Part:
             progress=np.zeros(LEAST_ROOM + 1, np.int64),
         )
 
-    def sweep(self, entry: Level, count_bits: int) -> tuple[Array, int]:
-        """The last level whose counts fit, and its index. Each level frees the one before it."""
-        space, legs = self.space, self.legs
-        marks, upward = {side: space.mark(side) for side in (True, False)}, len(legs) % 2 == 1
-        level = self._level(legs[0], upward, partial(packing.bundle, entry.bounds, count_bits))
-        for index in range(1, len(legs)):
-            finished = len(legs[index - 1].freezing.order)
-            fill = partial(bundles.sweep, level, finished, legs[index].links, legs[index].moves)
+    def sweep(self, entry: Level, count_bits: int, end: int) -> tuple[Array, int]:
+        """The last level up to `end` whose counts fit, and its index. Each level frees the one before it."""
+        space, window = self.space, self.window
+        marks, upward = {side: space.mark(side) for side in (True, False)}, True
+        level, done = space.take(len(self.legs[0].patterns)), 0
+        self._fill(0, level, upward, partial(packing.bundle, entry.bounds, count_bits))
+        while done < end:
+            ahead = window if window and window.first == done + 1 else Window(done + 1, done + 1)
+            low, high = space.low, space.high
             try:
-                level = self._level(legs[index], not upward, fill)
-            except Overflow:
-                space.free(not upward, marks[not upward])
-                return level, index - 1
-            space.free(upward, marks[upward])
-            upward = not upward
-        return level, len(legs) - 1
+                level = self._through(ahead, min(ahead.last, end), level, not upward)
+            except Overflow as overflow:
+                space.low, space.high, end = low, high, overflow.args[0] - 1
+            else:
+                space.free(upward, marks[upward])
+                upward, done = not upward, min(ahead.last, end)
+        return level, done
 
-    def _level(self, leg: Leg, upward: bool, fill: Callable[..., bool]) -> Array:
-        space, progress = self.space, self.builder.progress
-        starts = space.take(len(leg.patterns), upward)
+    def _through(self, window: Window, end: int, before: Array, upward: bool) -> Array:
+        """The window's level `end`, on this side. The others take turns at the two sides, and are freed."""
+        space, legs = self.space, self.legs
+        last, run = space.take(len(legs[end].patterns), upward), legs[window.first : window.last + 1]
+        for chosen in window.classes:
+            marks, source = {side: space.mark(side) for side in (True, False)}, before
+            needs = needed_by(chosen, [leg.patterns for leg in run], [leg.links for leg in run])
+            for index, needed in zip(range(window.first, end + 1), needs, strict=False):
+                leg, side = legs[index], upward == ((end - index) % 2 == 0)
+                level = last if index == end else space.take(len(leg.patterns), side)
+                step = (source, len(legs[index - 1].freezing.order), leg.links, leg.moves, needed)
+                self._fill(index, level, side, partial(bundles.sweep, *step))
+                space.free(not side, marks[not side])
+                source = level
+        return last
+
+    def _fill(self, index: int, starts: Array, upward: bool, fill: Callable[..., bool]) -> None:
+        """Put blocks of a leg's level on this side."""
+        space, progress, leg = self.space, self.builder.progress, self.legs[index]
         low, high = space.low + -space.low % CHUNK_WORDS, space.high - space.high % CHUNK_WORDS
         if low >= high:
             raise ShardTooLarge
@@ -135,18 +168,17 @@ class _Part:
             if not fill(self.builder, target, TRANSITIONS_PER_CALL):
                 raise ShardTooLarge
             if self.number == 0 and int(progress[SEEN]) >> min(COUNT_BITS, leg.count_bits):
-                raise Overflow
+                raise Overflow(index)
         space.note(high - low - int(progress[LEAST_ROOM]))
         space.work += int(progress[WORK])
-        words = space.take(abs(int(progress[CURSOR]) - space.mark(upward)), upward)
-        sample = words.view(np.int32)[::_EVERY]
-        if (
-            self.swaps == 0
-            and len(words) >= _JUDGED_WORDS
-            and np.count_nonzero(sample) < LEAST_FILL * len(sample)
-        ):
-            raise TooSparse
-        return starts
+        self._inspect(target, space.take(abs(int(progress[CURSOR]) - space.mark(upward)), upward))
+
+    def _inspect(self, level: bundles.Target, words: Array) -> None:
+        """States are no way out for a half that needs parts or a window."""
+        if self.swaps == 0 and not self.window and len(words) >= _JUDGED_WORDS:
+            sample = words.view(np.int32)[::_EVERY]
+            if np.count_nonzero(sample) < LEAST_FILL * len(sample):
+                raise TooSparse
 
     def unbundle(self, parts: Sequence[Array], leg: Leg) -> Level:
         """The states of all the parts' last levels together."""
@@ -166,3 +198,19 @@ class _Part:
         level = Level(bounds, 0)
         space.take(level.size)
         return level
+
+
+class _Rehearsal(_Part):
+    def __init__(self, space: Workspace, legs: Sequence[Leg], blocks: Sequence[Array]) -> None:
+        super().__init__(space, legs, swaps=0, number=0)
+        self.builder = self.builder._replace(programs=no_programs())
+        self.levels: list[Rehearsed] = []
+        self._blocks = blocks
+
+    def _inspect(self, level: bundles.Target, words: Array) -> None:
+        leg, blocks = self.legs[len(self.levels)], self._blocks[len(self.levels)]
+        widths = [programs(swaps, 0).widths for swaps in range(MOST_SWAPS + 1)]
+        found = np.zeros_like(widths[0])
+        packing.census(self.space.words, level, widths[0], found, blocks)
+        sizes = [int((found * (1 + each)).sum()) for each in widths]
+        self.levels.append(Rehearsed(leg.patterns, leg.links, blocks, sizes, int(found.sum())))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.frontier.bundling import Leg, Overflow, TooSparse, sweep_in_bundles
+from tour_engine.frontier.bundling import Leg, Overflow, TooSparse, rehearse, sweep_in_bundles
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.kernels import packing
 from tour_engine.frontier.kernels.bundles import Freezing
@@ -23,7 +23,9 @@ from tour_engine.frontier.layout import Pins
 from tour_engine.frontier.levels import Level, count_bits_for
 from tour_engine.frontier.rules import Program, Step
 from tour_engine.frontier.schedule import Stage, make_schedule
+from tour_engine.frontier.windows import Rehearsed, ways_to_fit
 from tour_engine.frontier.workspace import Workspace
+from tour_engine.plans import ShardTooLarge
 
 ENOUGH_LABELS = 3.9
 """Bundles pay from a level whose average pattern has this many ends to freeze."""
@@ -33,6 +35,8 @@ HEAD_START = 5
 """The way in is slow for each state, so it is taken this many stages earlier, while the levels are small."""
 _ENTRY_WORDS = 20
 """The room for each state that the way in needs: five words in each of two levels, and some to grow."""
+_STATE_WORDS = 1.5
+"""At the cut, a level takes about this many times the words in states that it takes in bundles."""
 
 
 class _Checkpoint(NamedTuple):
@@ -44,17 +48,23 @@ class _Checkpoint(NamedTuple):
     most_bits: int
 
 
-def count_large_cycles(space: Workspace, program: Program, pins: Pins, bundles: bool = True) -> int:
-    """What `count_cycles` gives."""
+def count_large_cycles(
+    space: Workspace, program: Program, pins: Pins, bundles: bool = True, heavy: bool = False
+) -> int:
+    """What `count_cycles` gives. A `heavy` shard is unlikely to fit whole, and has a rehearsal."""
     schedule = make_schedule(space, program, pins, keep_patterns=True)
     if schedule is None:
         return 0
     halves = Halves(space, schedule)
+    legs = list(map(legs_of, schedule.halves, schedule.levels, program.halves))
+    entries = [_entry(each) if bundles else None for each in legs]
     with space.borrowed(), suppress(Overflow):
-        checkpoints = [
-            _sweep_exactly(halves, stages, legs_of(stages, levels, steps), bundles)
-            for stages, levels, steps in zip(schedule.halves, schedule.levels, program.halves, strict=True)
-        ]
+        turns = _rehearsals(halves, legs, entries) if heavy else {0: [], 1: []}
+        swept = {
+            half: _sweep_exactly(halves, schedule.halves[half], legs[half], entries[half], rehearsed)
+            for half, rehearsed in turns.items()
+        }
+        checkpoints = [swept[0], swept[1]]
         bits = min(checkpoint.most_bits for checkpoint in checkpoints)
         for level, _, own_bits, _ in checkpoints:
             if not packing.repack(space.words[level.origin :][: level.size], own_bits, bits):
@@ -77,13 +87,38 @@ def legs_of(stages: Sequence[Stage], levels: Sequence[Array], steps: Sequence[St
     ]
 
 
+def _rehearsals(
+    halves: Halves, legs: Sequence[Sequence[Leg]], entries: Sequence[int | None]
+) -> dict[int, list[Rehearsed]]:
+    """Each half's, on the low end. The larger comes first, since the other has its checkpoint in the way."""
+    space, found = halves.space, {0: list[Rehearsed](), 1: list[Rehearsed]()}
+    for half, entry in enumerate(entries):
+        if entry is not None:
+            blocks = [space.take(len(leg.patterns)) for leg in legs[half][entry:]]
+            with space.borrowed(), suppress(Overflow):
+                level = halves.last_level(halves.stages[half][: entry + 1], 0)
+                found[half] = rehearse(space, level, halves.count_bits, legs[half][entry:], blocks)
+    turns = sorted(found.items(), key=lambda turn: -max((level.words[0] for level in turn[1]), default=0))
+    room = space.high - space.low
+    for levels in filter(None, dict(turns).values()):
+        last = levels[-1].words[0]
+        if (1 + _STATE_WORDS) * last > room or not any(ways_to_fit(levels, room)):
+            raise ShardTooLarge
+        room -= int(_STATE_WORDS * last)
+    return dict(turns)
+
+
 def _sweep_exactly(
-    halves: Halves, stages: Sequence[Stage], legs: Sequence[Leg], bundles: bool
+    halves: Halves,
+    stages: Sequence[Stage],
+    legs: Sequence[Leg],
+    entry: int | None,
+    rehearsed: Sequence[Rehearsed],
 ) -> _Checkpoint:
-    """A half's checkpoint, on the low end."""
+    """A half's checkpoint, on the low end. It turns to bundles after the stage `entry`."""
     space, bits = halves.space, halves.count_bits
     marks, upward = {side: space.mark(side) for side in (True, False)}, len(stages) % 2 == 0
-    level, done, entry = halves.start(upward), 0, _entry(legs) if bundles else None
+    level, done = halves.start(upward), 0
     while done < len(stages):
         after = halves.step(level, stages[done], 0, not upward)
         if after.scale:
@@ -92,7 +127,7 @@ def _sweep_exactly(
         level, upward, done = after, not upward, done + 1
         if done - 1 == entry and _ENTRY_WORDS * level.size < space.high - space.low:
             with suppress(Overflow, TooSparse):
-                level, more = sweep_in_bundles(space, level, bits, legs[done - 1 :])
+                level, more = sweep_in_bundles(space, level, bits, legs[done - 1 :], rehearsed)
                 done, bits = done + more, legs[done + more - 1].count_bits
                 break
     most_bits = legs[done - 1].count_bits if done else bits

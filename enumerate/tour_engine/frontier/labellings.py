@@ -175,6 +175,15 @@ def programs(swaps: int, part: int) -> Programs:
 
 
 @cache
+def no_programs() -> Programs:
+    """Those that carry no counts, so that a sweep makes only its outlines."""
+    whole = programs(0, 0)
+    widths = np.zeros_like(whole.widths)
+    widths[0] = whole.widths[0]  # The way in writes a chunk for each state.
+    return whole._replace(starts=np.zeros_like(whole.starts), widths=widths)
+
+
+@cache
 def labellings(swaps: int) -> Labellings:
     sizes = np.zeros((LABELS + 1, LABELS + 2), np.int64)
     for labels, lines in _SHAPES:

@@ -11,7 +11,7 @@ from math import lcm
 from typing import Any, ClassVar, Self
 
 from tour_engine.errors import BadInput, Inconsistent
-from tour_engine.frontier import warming
+from tour_engine.frontier import refining, warming
 from tour_engine.frontier.checkpoints import count_large_cycles
 from tour_engine.frontier.cycles import Cycles, Term
 from tour_engine.frontier.halves import count_cycles
@@ -24,7 +24,7 @@ from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import MOST_PINS
 from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.planner.search import find_layout
-from tour_engine.frontier.planner.tailoring import tailored
+from tour_engine.frontier.planner.tailoring import repays, tailored
 from tour_engine.frontier.rank_tables import SHARED_BYTES
 from tour_engine.frontier.reduction import terms
 from tour_engine.frontier.routes import route_of
@@ -35,8 +35,8 @@ from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, ShardTooLa
 from tour_engine.problem import Problem
 
 _LONG_SHARD_SECONDS = 5.0
-_TAILORED_SECONDS = 0.04
-"""A shorter shard would not repay the search for its own orders."""
+_HEAVY, _HEAVY_EVEN_FOR_A_REHEARSAL = 5, 2000
+"""The model's peak for a shard over the memory, from which it is most unlikely to fit whole."""
 SQUARE = Problem(Graph.of(4, [(0, 1), (1, 2), (2, 3), (3, 0)]), "closed", directed=False)
 """A problem to warm kernels up on."""
 
@@ -179,9 +179,16 @@ class FrontierPlan(CutPlan[int], CountPlan):
         """The same fingerprint by other sweep orders of similar cost, whose shards must agree with these."""
         return replace(self._with_layouts(lambda layout: orders.reordered(layout, seed)), tailoring=False)
 
-    def improved(self, effort: float = 1.0) -> "FrontierPlan":
-        """The same fingerprint with the orders annealed further. Its total `cost` is never higher."""
-        return self._with_layouts(lambda layout: orders.improved(layout, self.seed, effort))
+    def refined(
+        self, trials: int, limits: Limits, seed: int = 0, on_trial: Callable[[], object] = lambda: None
+    ) -> "FrontierPlan":
+        """The same fingerprint, with the best orders that this many trials on real shards of each term find.
+
+        Raises `ShardTooLarge` if even a middling shard does not fit.
+        """
+        warming.before_counting()
+        with workspace(limits) as space:
+            return self._with_layouts(lambda layout: refining.refined(space, layout, trials, seed, on_trial))
 
     def _with_layouts(self, change: Callable[[Layout], Layout]) -> "FrontierPlan":
         layouts = {term: change(program.layout) for term, program in enumerate(self.programs) if program}
@@ -190,10 +197,7 @@ class FrontierPlan(CutPlan[int], CountPlan):
     def _tailored(self, shard: Shard) -> Program | None:
         """The shard's program with orders of its own, if the model expects much of them."""
         program, forecast, pins = self.programs[shard[0]], self._forecasts[shard[0]], shard[1:]
-        if (
-            not (self.tailoring and pins and program and forecast)
-            or forecast.seconds(pins) < _TAILORED_SECONDS
-        ):
+        if not (self.tailoring and program and forecast and repays(program.layout, pins, forecast)):
             return None
         layout = tailored(program.layout, pins, forecast)
         return compile_layout(layout) if layout != program.layout and layout.width <= SLOTS else None
@@ -203,7 +207,8 @@ class FrontierPlan(CutPlan[int], CountPlan):
         forecast, pins = self._forecasts[shard[0]], shard[1:]
         if forecast is None or forecast.seconds(pins) < _LONG_SHARD_SECONDS:
             return False
-        return forecast.least_bytes(pins) > 5 * limits.memory and bool(self.split(shard))
+        surely = _HEAVY_EVEN_FOR_A_REHEARSAL if forecast.has_bundles else _HEAVY
+        return forecast.peak_bytes(pins) > surely * limits.memory and bool(self.split(shard))
 
     def run(self, shard: Shard, limits: Limits) -> Tally:
         program = self.programs[shard[0]]
@@ -216,7 +221,8 @@ class FrontierPlan(CutPlan[int], CountPlan):
         with workspace(limits) as space:
             program = self._tailored(shard) or program
             if (forecast := self._forecasts[shard[0]]) and forecast.is_large:
-                cycles = count_large_cycles(space, program, shard[1:], forecast.has_bundles)
+                heavy = forecast.peak_bytes(shard[1:]) > _HEAVY * limits.memory
+                cycles = count_large_cycles(space, program, shard[1:], forecast.has_bundles, heavy)
             else:
                 cycles = count_cycles(space, program, shard[1:])
             return Tally((cycles * self.multiplier(shard[0]),), space.work, space.peak_bytes)

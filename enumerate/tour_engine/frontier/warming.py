@@ -2,9 +2,11 @@
 
 from functools import cache
 
+import numpy as np
+
 from tour_engine import compilers, jit
 from tour_engine.compilers import Errand
-from tour_engine.frontier.bundling import sweep_in_bundles
+from tour_engine.frontier.bundling import rehearse, sweep_in_bundles
 from tour_engine.frontier.checkpoints import legs_of
 from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.halves import Halves, count_cycles
@@ -68,7 +70,9 @@ def use_bundles() -> None:
     )
     # The ring's only stage, from a level with its one pattern before it.
     legs = [leg._replace(patterns=0 * leg.patterns), leg]
+    rehearse(space, halves.start(upward=True), halves.count_bits, legs, [space.take(1)] * 2)
     sweep_in_bundles(space, halves.start(upward=True), halves.count_bits, legs)
+    packing.mark_sources(leg.links, *np.ones((2, 1), np.bool_))
     packing.repack(space.words[:0], 0, 0)
 
 

@@ -52,12 +52,14 @@ def plan(
     *,
     out: FilePath | None = None,
     sample: int | None = None,
+    refine: int = 0,
     seed: int = 0,
     **options: Unpack[_DryRunOptions],
 ) -> dict[str, Any]:
     """A dry run of a count: the fields of `knight-tours plan --json`. `out` saves the plan."""
     size, path = sample and whole_number("sample", sample, 2), None if out is None else Path(out).expanduser()
-    return dry_run(*read_planned(board, options), path, size or None, whole_number("seed", seed)).fields()
+    seed, trials = whole_number("seed", seed), whole_number("refine", refine, 0)
+    return dry_run(*read_planned(board, options), path, size or None, seed, trials).fields()
 
 
 @dataclass(frozen=True)

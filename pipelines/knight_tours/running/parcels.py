@@ -3,14 +3,15 @@
 import pickle
 import threading
 import time
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tour_engine.errors import BadInput
 from tour_engine.plans import Cancelled, Limits, Plan, Shard, ShardTooLarge, Tally, code_digest
 
-Outcome = tuple[Shard, tuple[Tally, float] | None]
-"""A shard with its result and processor seconds, or with None if it did not fit."""
+Outcome = tuple[Shard, Tally | None, float]
+"""A shard, its result or None if it did not fit, and the processor seconds of the attempt."""
 
 _STOPPING_SECONDS = 1.0
 _IDLE_SECONDS = 3.0
@@ -21,11 +22,11 @@ def _attempt(plan: Plan[Any], shard: Shard, limits: Limits) -> Outcome:
     from tour_engine.jit import compile_seconds
 
     began = time.thread_time() - compile_seconds()
-    try:
+    tally = None
+    with suppress(ShardTooLarge, MemoryError, Cancelled):
         limits.poll()
-        return shard, (plan.run(shard, limits), max(0.0, time.thread_time() - compile_seconds() - began))
-    except (ShardTooLarge, MemoryError, Cancelled):
-        return shard, None
+        tally = plan.run(shard, limits)
+    return shard, tally, max(0.0, time.thread_time() - compile_seconds() - began)
 
 
 class Threaded:

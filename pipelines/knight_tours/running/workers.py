@@ -7,7 +7,7 @@ none ends the round, and the next has fewer workers.
 
 import sys
 import warnings
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
@@ -28,7 +28,10 @@ _MOST_DEATHS = 6
 
 
 class Done(NamedTuple):
-    """A finished shard. Children share out their parent's cost, so the weights add up to the costs given."""
+    """A finished shard.
+
+    Children share out their parent's lost seconds, and its cost: the weights add up to the costs given.
+    """
 
     shard: Shard
     tally: Tally
@@ -139,6 +142,7 @@ class _Queue:
         self.split, self.cost = plan.split, plan.cost
         self.weights = {shard: self.cost(shard) for shard in shards}
         self.waiting = deque(sorted(self.weights, key=lambda shard: -self.weights[shard]))
+        self.spent = defaultdict[Shard, float](float)
         self.started: dict[Shard, None] = {}
         self.stuck: list[Shard] = []
         self.deaths = 0
@@ -155,11 +159,12 @@ class _Queue:
 
     def take(self, outcomes: Iterator[Outcome], workers: int) -> Iterator[Done]:
         try:
-            for shard, outcome in outcomes:
+            for shard, tally, seconds in outcomes:
                 del self.started[shard]
-                if outcome is not None:
+                self.spent[shard] += seconds
+                if tally is not None:
                     self.deaths = 0
-                    yield Done(shard, *outcome, self.weights[shard], workers)
+                    yield Done(shard, tally, self.spent.pop(shard), self.weights[shard], workers)
                 elif not self.divide(shard):
                     self.stuck.append(shard)
         except BrokenExecutor:
@@ -169,9 +174,8 @@ class _Queue:
         children = sorted(self.split(shard), key=self.cost)
         total = sum(map(self.cost, children))
         for child in children:
-            self.weights[child] = self.weights[shard] * (
-                self.cost(child) / total if total else 1 / len(children)
-            )
+            share = self.cost(child) / total if total else 1 / len(children)
+            self.weights[child], self.spent[child] = share * self.weights[shard], share * self.spent[shard]
         (self.waiting.extendleft if self.refill else self.waiting.extend)(children)
         return bool(children)
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -15,6 +16,7 @@ from knight_tours.readers.settings import make_settings
 from knight_tours.running import memory, plans, runner, strata
 from knight_tours.running.cover import Cover
 from knight_tours.running.patience import DAY, HOPELESS_SECONDS, too_long
+from knight_tours.running.progress import Meter
 from knight_tours.running.strata import Draw
 from knight_tours.running.workers import hired
 from knight_tours.settings import Settings
@@ -23,7 +25,8 @@ from knight_tours.store.parquet import Columns, Row
 from knight_tours.store.recipes import Recipe, read_recipe, recipe_text
 from knight_tours.tasks import reuse, strips
 from knight_tours.tasks.count import for_saved_plan
-from tour_engine.errors import TooLarge
+from tour_engine.errors import BadInput, TooLarge
+from tour_engine.plans import Limits, ShardTooLarge
 
 log = logging.getLogger(__name__)
 
@@ -120,13 +123,48 @@ def read_planned(board: object, options: Mapping[str, Any]) -> tuple[Question, S
     return make_question(board, **{**options, "kind": kind}), settings
 
 
+def _refined(run: runner.Run[int], trials: int, seed: int) -> runner.Run[int]:
+    """The run under a plan with measured orders, which takes up the same stored shards."""
+    plan: Any = run.plan
+    question, settings = run.recipe.question, run.settings
+    if plan.engine != "frontier":
+        raise BadInput(f"only the frontier engine has orders to refine, and this plan is for {plan.engine}")
+    if (whole_cost := plans.total_cost(plan)) > HOPELESS_SECONDS and not settings.force:
+        raise too_long(run.recipe, whole_cost, whole_cost, measured=True)
+    budget, own = settings.memory or memory.default_budget(), memory.interpreter_bytes()
+    limits = Limits(memory.share_out(budget, own, plan.shared_bytes, 1, threads=True).each)
+    steps = trials * sum(map(bool, plan.programs))
+    try:
+        with Meter(f"{question}, refining", steps, show=settings.progress) as meter:
+            marks = [time.process_time()]
+
+            def on_trial() -> None:
+                marks.append(time.process_time())
+                meter.advance(1, marks[-1] - marks[-2])
+
+            plan = plan.refined(trials, limits, seed, on_trial)
+    except ShardTooLarge:
+        raise memory.OutOfMemory("refining needs room for a middling shard; raise --memory") from None
+    finally:
+        plan.cool_down()
+    recipe = replace(run.recipe, plan=plan.id, data=plan.describe())
+    return runner.start(plan, recipe, settings, runner.stored_for([question.key], settings))
+
+
 def dry_run(
-    question: Question, settings: Settings, out: Path | None = None, sample: int | None = None, seed: int = 0
+    question: Question,
+    settings: Settings,
+    out: Path | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    refine: int = 0,
 ) -> DryRun:
     """With `sample`, that many whole shards are run. Without it, a small share of the time is spent."""
     if settings.results:
         disk.prepare(settings.results, "shards")
     run = runner.run_of(question, "count", settings)
+    if refine:
+        run = _refined(run, refine, seed)
     if out is not None:
         disk.write_file(out, recipe_text(run.recipe).encode())
         log.info("Saved the plan in %s.", out)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, product
 from random import Random
 
@@ -13,7 +14,6 @@ from hypothesis import strategies as st
 from strategies import problems
 from tour_engine.board import Board
 from tour_engine.frontier import bundling, checkpoints, labellings, levels, make_plan
-from tour_engine.frontier import plan as plans
 from tour_engine.frontier.checkpoints import count_large_cycles
 from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.halves import count_cycles
@@ -24,6 +24,7 @@ from tour_engine.frontier.kernels.pairings import INSERT, JOIN, MOVE, operation
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner import model, tailoring
 from tour_engine.frontier.rules import compile_layout
+from tour_engine.frontier.windows import Class, Way, Window
 from tour_engine.frontier.workspace import Workspace, workspace
 from tour_engine.plans import Limits, ShardTooLarge
 from tour_engine.problem import Problem
@@ -137,10 +138,10 @@ def always_bundle(monkeypatch, swaps, labels=0):
     """Returns a list that gets how many stages each half left to the states."""
     left, sweep = [], bundling.sweep_in_parts
 
-    def with_swaps(space, entry, count_bits, legs, tried):
+    def with_swaps(space, entry, count_bits, legs, window, tried):
         if tried < swaps:
             raise ShardTooLarge
-        parts, last = sweep(space, entry, count_bits, legs, tried)
+        parts, last = sweep(space, entry, count_bits, legs, window, tried)
         left.append(len(legs) - 1 - last)
         return parts, last
 
@@ -166,12 +167,12 @@ def knight_plan(rows, cols, kind="closed", **options):
 
 
 @settings(max_examples=100)
-@given(problems(), st.integers(0, 2), st.integers(0, labellings.MOST_SWAPS), st.integers(0, 2))
-def test_any_shard_in_bundles(problem, pins, swaps, labels):
+@given(problems(), st.integers(0, 2), st.integers(0, labellings.MOST_SWAPS), st.integers(0, 2), st.booleans())
+def test_any_shard_in_bundles(problem, pins, swaps, labels, heavy):
     plan = make_plan(problem, pins=pins)
     with pytest.MonkeyPatch.context() as monkeypatch:
         always_bundle(monkeypatch, swaps, labels)
-        assert values(plan, count_large_cycles) == values(plan, count_cycles)
+        assert values(plan, partial(count_large_cycles, heavy=heavy)) == values(plan, count_cycles)
 
 
 @pytest.mark.parametrize("swaps", range(labellings.MOST_SWAPS + 1))
@@ -185,7 +186,7 @@ def test_boards_in_parts(monkeypatch, rows, cols, kind, swaps):
 @pytest.mark.parametrize("swaps", [0, 2])
 @pytest.mark.parametrize(("lane_bits", "count_bits"), [(3, 46), (30, 8), (4, 8)])
 @pytest.mark.parametrize("pairs", [7, 12])
-def wide_cuts_whose_counts_overflow(monkeypatch, pairs, lane_bits, count_bits, swaps):
+def test_wide_cuts_whose_counts_overflow(monkeypatch, pairs, lane_bits, count_bits, swaps):
     """Twelve pairs have more live ends than nibbles."""
     _, plan, tours = spoked_rings(pairs)
     left = always_bundle(monkeypatch, swaps)
@@ -207,14 +208,17 @@ def test_a_large_count_takes_bundles_and_orders_of_its_own(monkeypatch):
     expected = [value * plan.multiplier(0) for value in values(plan, count_cycles)]
     monkeypatch.setattr(model, "LARGE_SECONDS", 0)
     monkeypatch.setattr(model, "BUNDLED_CUT", 0)
-    monkeypatch.setattr(plans, "_TAILORED_SECONDS", 0)
+    monkeypatch.setattr(tailoring, "_LEAST_SECONDS", 0)
     monkeypatch.setattr(tailoring, "_WORTHWHILE", 1)
     plan.warm_up()
     left.clear()
     assert [plan.run(shard, Limits()).values[0] for shard in plan.shards()] == expected
     assert left
-    assert any(map(plan._tailored, plan.shards()))
-    assert not any(map(plan.reordered(1)._tailored, plan.shards()))
+    children = [child for shard in plan.shards() for child in plan.split(shard)]
+    assert sum(plan.run(child, Limits()).values[0] for child in children) == sum(expected)
+    assert any(map(plan._tailored, children))
+    assert not any(map(plan._tailored, plan.shards()))
+    assert not any(map(plan.reordered(1)._tailored, children))
 
 
 @pytest.mark.parametrize("swaps", [0, 1])
@@ -246,7 +250,8 @@ def left_to_right(rows, cols):
     return compile_layout(Layout(Cycles(graph.size, graph.edges), cut, tuple(orders), 0))
 
 
-def test_any_memory_gives_the_count_or_a_refusal(monkeypatch):
+@pytest.mark.parametrize("heavy", [False, True])
+def test_any_memory_gives_the_count_or_a_refusal(monkeypatch, heavy):
     """Somewhere in this range a half that does not fit whole does fit in parts."""
     program, pins, tried, sweep = left_to_right(8, 7), (1, 1, 1, 1, 1, 1, 2, 0), [], bundling.sweep_in_parts
     monkeypatch.setattr(checkpoints, "ENOUGH_LINKS", 0)
@@ -258,7 +263,73 @@ def test_any_memory_gives_the_count_or_a_refusal(monkeypatch):
         tried.clear()
         with suppress(ShardTooLarge):
             space = Workspace(Limits(roomy.peak_bytes * eighths // 8))
-            assert count_large_cycles(space, program, pins) == tours
+            assert count_large_cycles(space, program, pins, heavy=heavy) == tours
             swaps.add(max(tried))
     assert tours == count_cycles(Workspace(Limits(1 << 29)), program, pins) > 0
     assert swaps > {0}
+
+
+def rehearsals_in(monkeypatch):
+    found = []
+    monkeypatch.setattr(checkpoints, "rehearse", lambda *a: found.append(bundling.rehearse(*a)) or found[-1])
+    return found
+
+
+@pytest.mark.parametrize("swaps", range(labellings.MOST_SWAPS + 1))
+def test_a_rehearsal_foretells_the_real_levels(monkeypatch, swaps):
+    program, pins, sizes = left_to_right(8, 7), (1, 1, 1, 1, 1, 1, 2, 0), {}
+    always_bundle(monkeypatch, swaps, labels=3)
+    rehearsals = rehearsals_in(monkeypatch)
+
+    def note(part, _, words):
+        if part.number == 0:
+            sizes.setdefault(part, []).append(len(words))
+
+    monkeypatch.setattr(bundling._Part, "_inspect", note)
+    count_large_cycles(Workspace(Limits(1 << 29)), program, pins, heavy=True)
+    rehearsals.sort(key=lambda levels: -max(level.words[0] for level in levels))
+    assert len(rehearsals) == 2
+    for foretold, found in zip(rehearsals, sizes.values(), strict=True):
+        for level, words in zip(foretold, found, strict=True):
+            # Each block has from 1 to 4 words more, for its size and its alignment, and a level up to 3.
+            assert 1 <= (words - level.words[swaps]) / len(level.patterns) <= 4 + 3 / len(level.patterns)
+
+
+def windows_everywhere(monkeypatch, random):
+    """Each half gets a random window, with classes by random squares. Returns how many classes those had."""
+    numbers = []
+
+    def ways(levels, _room):
+        first = random.randrange(1, max(2, len(levels)))
+        last = min(first + random.randrange(6), len(levels) - 1)
+        bits = sum(3 << 2 * slot for slot in random.sample(range(8), 3))
+        classes = [Class(bits, value) for value in np.unique(levels[last].patterns & bits).tolist()]
+        numbers.append(len(classes))
+        return [Way(0, swaps, Window(first, last, classes)) for swaps in range(labellings.MOST_SWAPS + 1)]
+
+    monkeypatch.setattr(bundling, "ways_to_fit", ways)
+    return numbers
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("lane_bits", [30, 6, 3])
+def test_any_window_gives_the_count_even_if_it_overflows_inside(monkeypatch, seed, lane_bits):
+    plan = knight_plan(6, 8, pins=2) if seed % 2 else knight_plan(5, 7, "open", pins=2)
+    always_bundle(monkeypatch, swaps=seed % 3, labels=seed // 2)
+    numbers = windows_everywhere(monkeypatch, Random(seed))
+    monkeypatch.setattr(bundling, "COUNT_BITS", lane_bits)
+    assert values(plan, partial(count_large_cycles, heavy=True)) == values(plan, count_cycles)
+    assert lane_bits < 30 or max(numbers) > 1
+
+
+def test_a_window_fits_a_half_that_would_not_fit_without(monkeypatch):
+    program, pins, tried, sweep = left_to_right(8, 8), (1, 1, 1, 1, 1, 1, 2, 0), [], bundling.sweep_in_parts
+    monkeypatch.setattr(checkpoints, "ENOUGH_LINKS", 0)
+    monkeypatch.setattr(checkpoints, "_ENTRY_WORDS", 0)
+    monkeypatch.setattr(bundling, "sweep_in_parts", lambda *each: tried.append(each[-2:]) or sweep(*each))
+    roomy = Workspace(Limits(1 << 30))
+    tours = count_large_cycles(roomy, program, pins, heavy=True)
+    assert tried == [(None, 0)] * 2
+    tight = Workspace(Limits(roomy.peak_bytes * 7 // 8))
+    assert count_large_cycles(tight, program, pins, heavy=True) == tours > 0
+    assert any(window and len(window.classes) > 1 for window, _ in tried)

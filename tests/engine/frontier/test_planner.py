@@ -12,6 +12,7 @@ from tour_engine.frontier import make_plan
 from tour_engine.frontier.reduction import terms
 from tour_engine.frontier.routes import route_of
 from tour_engine.graph import Graph
+from tour_engine.plans import Limits
 from tour_engine.problem import Problem
 
 WAZIR = ((0, 1),)
@@ -91,10 +92,8 @@ def test_other_orders_keep_every_shard(problem):
     others = [plan.reordered(1), plan.reordered(2)]
     assert len({each.id for each in [plan, *others]}) == 3
     assert plan.reordered(1).id == others[0].id
-    better = others[0].improved(5)
-    assert cost_of(better) < cost_of(others[0]) < 2 * cost_of(plan)
-    assert cost_of(plan.improved(1)) <= cost_of(plan)
-    for other in [*others, better]:
+    assert cost_of(others[0]) < 2 * cost_of(plan)
+    for other in [*others, others[0].refined(5, Limits())]:
         assert (other.fingerprint, other.route) == (plan.fingerprint, plan.route)
         assert totals_of(other) == totals_of(plan)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tour_engine.frontier.kernels.batches import map_ranks
 from tour_engine.frontier.kernels.lanes import BYTE_LANES
-from tour_engine.frontier.kernels.pairings import MOVE, Scratch, Tables, decode, dropped
+from tour_engine.frontier.kernels.pairings import Scratch, Tables, copies, dropped
 from tour_engine.frontier.kernels.words import Array, signed, unsigned
 from tour_engine.jit import bare_kernel, helper
 
@@ -42,9 +42,8 @@ def pack(rank: Any, count: Any, count_bits: int) -> Any:
 @helper
 def map_block(source: Array, code: int, bits: int, tables: Tables, scratch: Scratch, out: Array) -> int:
     """Write the states that an operation keeps, with their new ranks, and return how many they are."""
-    kind, _, i, j = decode(code)
     start, size = tables.start[unsigned(code)], 0
-    if kind == MOVE and i == j:
+    if copies(code):
         for at in range(len(source)):
             out[unsigned(at)] = source[unsigned(at)]
         return len(source)

@@ -328,9 +328,16 @@ def _fetch_ahead(words: Array, source: Array, links: Array, at: int) -> None:
 
 @bare_kernel
 def sweep(
-    source: Array, finished: int, links: Array, moves: Array, builder: Builder, target: Target, budget: int
+    source: Array,
+    finished: int,
+    links: Array,
+    moves: Array,
+    needed: Array,
+    builder: Builder,
+    target: Target,
+    budget: int,
 ) -> bool:
-    """Build target blocks for about `budget` chunks; False if they reach the limit.
+    """Build the `needed` target blocks for about `budget` chunks; False if they reach the limit.
 
     `source` says where the blocks of the level before start. It had `finished` slots of the freezing order.
     """
@@ -338,6 +345,12 @@ def sweep(
     stop = progress[WORK] + budget
     while progress[TARGET] < len(target.patterns) and progress[WORK] < stop:
         pattern, inputs, link = target.patterns[progress[TARGET]], 0, 0
+        if not needed[progress[TARGET]]:
+            while not links[progress[LINK]] & LAST:
+                progress[LINK] += 1
+            progress[LINK] += 1
+            progress[TARGET] += 1
+            continue
         frozen = frozen_ends(pattern, order[:finished], most)
         while not link & LAST:
             _fetch_ahead(builder.words, source, links, progress[LINK])

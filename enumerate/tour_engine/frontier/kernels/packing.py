@@ -16,8 +16,8 @@ from tour_engine.frontier.kernels.bundles import (
 )
 from tour_engine.frontier.kernels.pairings import rank_of, take_pair
 from tour_engine.frontier.kernels.states import SEEN, TARGET, WORK
-from tour_engine.frontier.kernels.wide_outlines import read, written
-from tour_engine.frontier.kernels.words import LOOSE, Array, signed, unsigned
+from tour_engine.frontier.kernels.wide_outlines import count_lines, read, written
+from tour_engine.frontier.kernels.words import LAST, LOOSE, Array, signed, source_of, unsigned
 from tour_engine.jit import bare_kernel, helper
 
 LINE = 8
@@ -34,6 +34,29 @@ def survey(patterns: Array, freezing: Freezing) -> tuple[int, int]:
         frozen = min(popcount(pattern & finished), freezing.most)
         most, labels = max(most, popcount(pattern & LOOSE) - frozen), labels + frozen
     return most, labels
+
+
+@bare_kernel
+def census(words: Array, level: Target, widths: Array, bundles: Array, blocks: Array) -> None:
+    """Add a level's bundles to `bundles[labels, lines]`, and note each block's words at these `widths`."""
+    order, most = level.freezing
+    for index, pattern in enumerate(level.patterns):
+        labels, start = popcount(frozen_ends(pattern, order, most)), level.starts[index]
+        ends, size = popcount(pattern & LOOSE) - labels, 0
+        for outline in words[start + 1 : start + 1 + signed(words[start])]:
+            lines = count_lines(outline, ends)
+            bundles[labels, lines] += 1
+            size += 1 + widths[labels, lines]
+        blocks[index] = size
+
+
+@bare_kernel
+def mark_sources(links: Array, targets: Array, sources: Array) -> None:
+    """Mark the sources of the marked targets."""
+    target = 0
+    for link in links:
+        sources[unsigned(source_of(link))] |= targets[unsigned(target)]
+        target += link & LAST != 0
 
 
 @bare_kernel

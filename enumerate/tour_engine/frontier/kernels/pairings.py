@@ -66,6 +66,12 @@ def pairs_after(code: int) -> int:
 
 
 @helper
+def copies(code: int) -> bool:
+    kind, _, i, j = decode(code)
+    return (kind == MOVE) & (i == j)
+
+
+@helper
 def dropped(code: int) -> int:
     """A table's entry for a dropped pairing: one past the last rank, so that a spare cell can absorb it."""
     return int(PAIRINGS[unsigned(pairs_after(code))])

@@ -15,6 +15,7 @@ from tour_engine.frontier.kernels.pairings import (
     JOIN,
     Scratch,
     Tables,
+    copies,
     decode,
     dropped,
     pairs_after,
@@ -98,6 +99,11 @@ def _scatter(states: Array, link: int, bits: int, tables: Tables, scratch: Scrat
     """Add one source block into the sums. `size` cells are in use before, and the result after."""
     code, twice = operation_of(link), doubling(link)
     start, staging = tables.start[unsigned(code)], scratch.staging
+    if copies(code):
+        for at in range(len(states)):
+            rank, count = unpack(states[unsigned(at)], bits)
+            size = _add(scratch, size, unsigned(rank), count << twice)
+        return size
     if start >= 0:
         spare = unsigned(dropped(code))
         scratch.sums[spare] = 1  # never new, so never listed

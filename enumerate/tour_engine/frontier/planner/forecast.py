@@ -56,7 +56,7 @@ class Forecast:
 
     def __init__(self, terrain: Terrain, layout: Layout) -> None:
         size, factors = layout.cycles.size, terrain.factors(len(layout.cut))
-        profiles, ratios, finished = [], [], []
+        profiles, ratios, finished, settled = [], [], [], []
         for half, order in enumerate(layout.orders):
             here, across = layout.degrees[half], layout.degrees[1 - half]
             nodes = nodes_of(order, size)
@@ -67,6 +67,7 @@ class Forecast:
             decided = _decided_edges(layout, half)
             before = np.pad(decided, ((0, 0), (1, 0)))[:, :-1]
             finished.append((before == decided[:, -1:]) & (before > 0))
+            settled.append(before / np.maximum(1, decided[:, -1:]))
             ratios.append(
                 [
                     (factors.by_pin(here[v], across[v]) / factors.free(here[v], across[v]))[
@@ -81,6 +82,8 @@ class Forecast:
         """By place in the cut, pin and step."""
         self.terrain = terrain
         self._layout, self._finished = layout, np.concatenate(finished, axis=1).astype(np.int64)
+        self._settled = np.concatenate(settled, axis=1)
+        """By place in the cut and step, the share of the vertex's edges in that half that are decided."""
         self.is_large = fsum(self.costs.tolist()) > model.LARGE_SECONDS
         self.has_bundles = self.is_large and len(layout.cut) >= model.BUNDLED_CUT
 
@@ -125,7 +128,7 @@ class Forecast:
         return float(self.levels(pins).max()) * model.BYTES_PER_STATE
 
     def least_bytes(self, pins: Pins) -> float:
-        """The peak of a count, which can sweep its bundles in parts."""
+        """The peak of a count, which can sweep its bundles in parts and windows."""
         shrinkage = model.SHRINKAGE[min(pins.count(1), len(model.SHRINKAGE) - 1)] if self.has_bundles else 1
         return self.peak_bytes(pins) / shrinkage
 
@@ -150,7 +153,7 @@ class Forecast:
 
         def work_after(place: int) -> float:
             images = {places[place] for places, _ in self._layout.cut_images}.difference(pinned)
-            return fsum(fsum((self.costs * self._finished[image]).tolist()) for image in images)
+            return fsum(fsum((self.costs * self._settled[image]).tolist()) for image in images)
 
         return sorted(pinned, key=work_after, reverse=True)
 

@@ -36,8 +36,8 @@ SECONDS_PER_FRESH_BYTE = 1.5e-9
 BYTES_PER_STATE = 24
 DISCOUNTS = np.array([*[1.0] * 8, 0.85, 0.65, 0.45, 0.35, 0.28])
 """By twice the ends that can be frozen, the last for more: a step's time in bundles over that in states."""
-SHRINKAGE = [1, 1, 1, 1, 1, 4, 8, 6, 4]
-"""By pins of degree 1, the last for more: how many times less memory bundles need, in all their parts."""
+SHRINKAGE = [1, 1, 1, 1, 2, 8, 20, 40]
+"""By pins of degree 1, the last for more: how many times less memory bundles need, in parts and windows."""
 LARGE_SECONDS = 400.0
 """A count is large if it would take this long in one shard of states."""
 BUNDLED_CUT = 20
@@ -50,10 +50,13 @@ _SLOT_FACTOR = 1.15
 """A vertex whose degree is forced adds no states, but a large graph may have more of them than slots."""
 
 
+def step_price(edges: int) -> float:
+    return STEP_PRICE + EDGE_PRICE * edges if edges else 0.0
+
+
 def prices(most_edges: int) -> Array:
     """By undecided edges, the seconds that a step takes for each unit of the product before and after it."""
-    edges = np.arange(most_edges + 2)
-    return SCALE * SECONDS_PER_STATE * (STEP_PRICE + EDGE_PRICE * edges) * (edges > 0)
+    return np.array([SCALE * SECONDS_PER_STATE * step_price(edges) for edges in range(most_edges + 2)])
 
 
 def further_passes(degrees: Iterable[int]) -> int:

@@ -1,7 +1,6 @@
 """Other sweep orders for a layout that is already in use: they change its time, and no shard's value."""
 
 from dataclasses import replace
-from math import fsum
 
 import numpy as np
 
@@ -9,8 +8,6 @@ from tour_engine.frontier.kernels.words import SLOTS
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import Draft
-from tour_engine.frontier.planner.forecast import Forecast
-from tour_engine.frontier.planner.search import THOROUGH, TUNE, UPSET, budget_for
 
 _JOLTS = (8.0, 6.0, 4.0, 3.0, 2.5, 2.0, 1.5)
 """How many places a step may slip, tried from the boldest down."""
@@ -42,20 +39,3 @@ def _jolted(draft: Draft, jolt: float) -> Draft:
         places = [at + jolt * draft.terrain.random() for at in range(len(order))]
         orders.append(order[np.argsort(places, kind="stable")])
     return replace(draft, orders=tuple(orders))
-
-
-def improved(layout: Layout, seed: int, effort: float) -> Layout:
-    """The layout with its orders annealed for as long as a whole search would take; itself if no better."""
-    terrain = Terrain(layout.cycles, seed)
-    best, spent = Draft.from_layout(terrain, layout).scored(), 0.0
-    while effort > 0 and spent <= budget_for(best.seconds, effort):
-        cooling = (TUNE, UPSET, THOROUGH)[terrain.below(3)]
-        start = best.with_pins_first() if best.pinned and cooling is THOROUGH and terrain.below(2) else best
-        best = min(best, start.annealed(cooling), key=lambda draft: draft.score)
-        spent += best.annealing_seconds(cooling)
-    other = replace(layout, orders=best.layout().orders)
-    return other if other.width <= SLOTS and _cost(terrain, other) < _cost(terrain, layout) else layout
-
-
-def _cost(terrain: Terrain, layout: Layout) -> float:
-    return fsum(map(Forecast(terrain, layout).seconds_if_split, layout.shards()))

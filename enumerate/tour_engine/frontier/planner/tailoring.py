@@ -17,6 +17,17 @@ _LEAST_FACTOR = 0.05
 _WORTHWHILE = 1.25
 """A smaller gain is within the model's error, and as often a loss."""
 _ROUNDS_PER_ROOT_SECOND, _MOST_ROUNDS, _HEAT = 1500, 4000, 0.3
+_LEAST_SECONDS = 0.04
+
+
+def repays(layout: Layout, pins: Pins, forecast: Forecast) -> bool:
+    """Whether a search for this shard's own orders is likely to be worth its time.
+
+    The model misjudges an apex, and the orders of a large count have had a long search or been measured. For
+    those it pays only in the children of a split shard, whose further pins the layout did not foresee.
+    """
+    foreseen = layout.pins if forecast.is_large or layout.cycles.apexes else 0
+    return len(pins) > foreseen and forecast.seconds(pins) >= _LEAST_SECONDS
 
 
 def tailored(layout: Layout, pins: Pins, forecast: Forecast) -> Layout:

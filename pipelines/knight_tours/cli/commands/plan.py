@@ -29,7 +29,17 @@ def command(
         int | None,
         Option("--sample", metavar="N", min=2, help="Run N shards. By default, a small share of the work."),
     ] = None,
-    seed: Annotated[int, Option("--seed", metavar="S", help="Chooses the sample.")] = 0,
+    refine: Annotated[
+        int,
+        Option(
+            "--refine",
+            metavar="N",
+            min=0,
+            show_default=False,
+            help="Improve the sweep orders in N trials on real shards; 50 will do. Stored shards stay valid.",
+        ),
+    ] = 0,
+    seed: Annotated[int, Option("--seed", metavar="S", help="Chooses the sample and the trials.")] = 0,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -37,10 +47,10 @@ def command(
 
     Examples:
       knight-tours plan 8x8 --kind open
-      knight-tours plan 9x10 --kind closed --effort 10 --out 9x10.plan.json
+      knight-tours plan 9x10 --kind closed --refine 50 --out 9x10.plan.json
       knight-tours plan 9x10 --plan 9x10.plan.json --sample 100 --results results
     """
-    figures = dry_run(*read_planned(board, options | {"progress": True}), out, sample, seed)
+    figures = dry_run(*read_planned(board, options | {"progress": True}), out, sample, seed, refine)
     if json:
         output.print_json(figures.fields())
     else:
