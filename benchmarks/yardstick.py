@@ -3,12 +3,12 @@
 python benchmarks/yardstick.py --against ../released
 python benchmarks/yardstick.py 10x10:closed --pieces 12 --seed 1 --memory 4
 
-The plans are those in yardstick.json. Their shards are stratified by the number of pins of degree 1, so the
+The plans are those in pipelines/, for both checkouts. Their shards are stratified by the number of pins of degree 1, so the
 sample does not change with the planner's model. A shard that does not fit is treated as the runner would,
 but only one random child is run, and stands for them all; the failed attempt's time counts too. Where two
 checkouts end at different pieces, this one also counts the other's, so that a value is always compared.
 
-Times are user seconds of one worker: a whole count pays only once for touching its memory.
+Times are the workers' user seconds: a whole count pays only once for touching its memory.
 """
 
 import argparse
@@ -17,8 +17,10 @@ import os
 import random
 import subprocess
 import sys
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
+from queue import SimpleQueue
 
 from tour_engine import frontier
 from tour_engine.board import Board
@@ -33,7 +35,8 @@ def plan_of(count: str):
     size, _, kind = count.partition(":")
     board = Board(*map(int, size.split("x")))
     problem = Problem(board.graph, kind, kind == "open", symmetries=board.symmetries)
-    return frontier.load_plan(problem, json.loads(HERE.with_suffix(".json").read_text())[count])
+    saved = HERE.parents[1] / "pipelines" / f"{kind}-{size}.plan.json"
+    return frontier.load_plan(problem, json.loads(saved.read_text())["data"])
 
 
 def serve(count: str, memory: int) -> None:
@@ -90,32 +93,47 @@ def descend(worker: Worker, plan, shard: tuple[int, ...]) -> tuple[tuple[int, ..
         shard, factor = random.Random(str(shard)).choice(children), factor * len(children)
 
 
-def measure(count: str, pieces: int, seed: int, memory: int, against: Path | None) -> bool:
-    """Print the estimates, and say whether all values agree. One worker holds its memory at a time."""
+def on_workers(checkout: Path, count: str, options: argparse.Namespace, job, shards: list) -> list:
+    """`job(worker, shard)` for each shard. One checkout's workers hold their memory at a time."""
+    with ExitStack() as stack, ThreadPoolExecutor(options.jobs) as threads:
+        idle = SimpleQueue()
+        for _ in range(options.jobs):
+            idle.put(stack.enter_context(closing(Worker(checkout, count, int(options.memory * 2**30)))))
+
+        def on_one(shard):
+            result = job(worker := idle.get(), shard)
+            idle.put(worker)
+            return result
+
+        return list(threads.map(on_one, shards))
+
+
+def measure(count: str, options: argparse.Namespace) -> bool:
+    """Print the estimates, and say whether all values agree."""
     from knight_tours.running import strata
 
     plan = plan_of(count)
     costs = {shard: COST_PER_LOOSE_PIN ** shard[1:].count(1) for shard in plan.shards()}
-    sample = strata.draw(plan, costs, pieces, seed, longest=float("inf"))
+    sample = strata.draw(plan, costs, options.pieces or PIECES[count], options.seed, longest=float("inf"))
     shards = [draw.shard for stratum in sample for draw in stratum.draws]
-    ends, agree = {}, True
-    for name, checkout in {"other": against, "this": HERE.parent.parent}.items():
-        if checkout is None:
-            continue
-        with closing(Worker(checkout, count, memory)) as worker:
-            seconds = {}
-            for shard in shards:
-                piece, value, seconds[shard] = descend(worker, plan, shard)
-                print(f"{count} {name} {'.'.join(map(str, piece))}: {seconds[shard]:.1f} s", file=sys.stderr)
-                other_piece, expected = ends.setdefault(shard, (piece, value))
-                if expected != (value if other_piece == piece else whole(worker, plan, other_piece)):
-                    agree = False
-                    print(f"{count}: THE VALUES OF {other_piece} DIFFER")
-        hours, error = strata.total(sample, lambda draw, seconds=seconds: seconds[draw.shard] / 3600)
-        print(f"{count}, {name} checkout: {hours:.3f} ± {error:.3f} core-hours, from {len(shards)} pieces")
-    if against and agree:
-        print(f"{count}: all {len(shards)} values agree")
-    return agree
+    ends, differing = {}, []
+
+    def timed(worker: Worker, shard: tuple[int, ...]) -> float:
+        piece, value, seconds = descend(worker, plan, shard)
+        print(f"{count} {'.'.join(map(str, piece))}: {value}, {seconds:.1f} s", file=sys.stderr, flush=True)
+        other_piece, expected = ends.setdefault(shard, (piece, value))
+        if expected != (value if other_piece == piece else whole(worker, plan, other_piece)):
+            differing.append(other_piece)
+        return seconds
+
+    for name, checkout in {"other": options.against, "this": HERE.parent.parent}.items():
+        if checkout is not None:
+            seconds = dict(zip(shards, on_workers(checkout, count, options, timed, shards), strict=True))
+            hours, error = strata.total(sample, lambda draw, seconds=seconds: seconds[draw.shard] / 3600)
+            print(f"{count}, {name} checkout: {hours:.3f} ± {error:.3f} core-hours, by {len(shards)} pieces")
+    if options.against:
+        print(f"{count}: THE VALUES OF {differing} DIFFER" if differing else f"{count}: all values agree")
+    return not differing
 
 
 def whole(worker: Worker, plan, shard: tuple[int, ...]) -> int:
@@ -133,6 +151,7 @@ def main() -> int:
     )
     parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     parser.add_argument("--pieces", type=int, help="of each count, at least 2")
+    parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--memory", type=float, default=9.5, metavar="GIB", help="a worker's: two make 20 in all"
@@ -142,11 +161,7 @@ def main() -> int:
         parser.error(f"the counts are {', '.join(PIECES)}, and a sample has at least 2 pieces")
     if options.against and not (options.against / "enumerate" / "tour_engine").is_dir():
         parser.error(f"{options.against} is no checkout of knight-tours")
-    memory = int(options.memory * 2**30)
-    agree = [
-        measure(count, options.pieces or PIECES[count], options.seed, memory, options.against)
-        for count in options.counts or PIECES
-    ]
+    agree = [measure(count, options) for count in options.counts or PIECES]
     return 0 if all(agree) else 1
 
 

@@ -23,10 +23,10 @@ _LEAST_SECONDS = 0.04
 def repays(layout: Layout, pins: Pins, forecast: Forecast) -> bool:
     """Whether a search for this shard's own orders is likely to be worth its time.
 
-    The model misjudges an apex, and the orders of a large count have had a long search or been measured. For
+    The model misjudges an apex, and bundles, whose orders are better measured (`refining`). For
     those it pays only in the children of a split shard, whose further pins the layout did not foresee.
     """
-    foreseen = layout.pins if forecast.is_large or layout.cycles.apexes else 0
+    foreseen = layout.pins if forecast.has_bundles or layout.cycles.apexes else 0
     return len(pins) > foreseen and forecast.seconds(pins) >= _LEAST_SECONDS
 
 
