@@ -3,8 +3,8 @@
 python benchmarks/yardstick.py --against ../released
 python benchmarks/yardstick.py 10x10:closed --pieces 12 --seed 1 --memory 4
 
-The plans are those in pipelines/, for both checkouts. Their shards are stratified by the number of pins of degree 1, so the
-sample does not change with the planner's model. A shard that does not fit is treated as the runner would,
+Both checkouts run the plans in pipelines/. Their shards are stratified by the number of pins of degree 1, so
+the sample does not change with the planner's model. A shard that does not fit is treated as the runner would,
 but only one random child is run, and stands for them all; the failed attempt's time counts too. Where two
 checkouts end at different pieces, this one also counts the other's, so that a value is always compared.
 

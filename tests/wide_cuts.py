@@ -5,11 +5,13 @@ from itertools import combinations
 from random import Random
 
 from strategies import total
+from tour_engine.board import Board
 from tour_engine.frontier import make_plan
 from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.plan import build_plan
 from tour_engine.frontier.reduction import terms
+from tour_engine.frontier.rules import compile_layout
 from tour_engine.graph import Graph
 from tour_engine.problem import Problem
 
@@ -35,3 +37,14 @@ def spoked_rings(pairs):
     problem = Problem(graph, "closed", False)
     layout = Layout(Cycles(graph.size, graph.edges), tuple(range(n)), tuple(orders), 0)
     return problem, build_plan(terms(problem), lambda *_: layout), total(make_plan(problem))
+
+
+def left_to_right(rows, cols):
+    """A board cut along its middle rows, whose first cut squares finish before the largest level."""
+    graph, middle = Board(rows, cols).graph, range((rows // 2 - 1) * cols, (rows // 2 + 1) * cols)
+    columns = {v: v % cols for v in range(graph.size)}
+    inner = [e for e, (u, v) in enumerate(graph.edges) if u in middle and v in middle]
+    columns |= {~e: min(columns[v] for v in graph.edges[e]) for e in inner}
+    halves = [*range(middle.start), *(~e for e in inner)], range(middle.stop, graph.size)
+    cut, *orders = (tuple(sorted(each, key=columns.get)) for each in (middle, *halves))
+    return compile_layout(Layout(Cycles(graph.size, graph.edges), cut, tuple(orders), 0))

@@ -1,7 +1,10 @@
 """The runner: any number of workers, memory shares, splitting, killed workers, covers and parts."""
 
+import itertools
 import os
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import joblib
 import pytest
@@ -9,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fake_engine import MIB, FakePlan, Whereabouts, here
-from knight_tours.running import memory
+from knight_tours.running import memory, parcels
 from knight_tours.running.cover import Cover, deal, spread
 from knight_tours.running.progress import Meter
 from knight_tours.running.workers import joblib_workers, run_shards
@@ -38,6 +41,16 @@ def test_any_workers_and_memory_give_an_exact_cover(jobs, need):
     assert sum(result.weight for result in done) == pytest.approx(sum(map(plan.cost, plan.shards())))
     assert all(result.tally.peak_bytes * result.workers <= 1000 * MIB for result in done)
     assert (len(done) > plan.size) == bool(need)
+
+
+def test_children_bear_the_time_that_their_parents_lost(monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr(
+        parcels, "time", SimpleNamespace(thread_time=clock.__next__, monotonic=time.monotonic)
+    )
+    plan = FakePlan(size=1, need=4000 * MIB)
+    done = run(plan, jobs=1, memory=budget(1000 * MIB))
+    assert [result.cpu_seconds for result in done] == pytest.approx([1 + 1 / 3 + 1 / 9] * 9)
 
 
 def test_costly_shards_start_first():

@@ -11,8 +11,13 @@ import pytest
 import knight_tours as kt
 from counting_fixtures import UNPUBLISHED, stored_shards
 from fake_engine import MIB, FakePlan
+from knight_tours.readers.questions import make_question
+from knight_tours.running import plans
 from knight_tours.running import strata as sampling
+from knight_tours.settings import Settings
 from knight_tours.store.counts import SHOWN_COLUMNS
+from knight_tours.store.recipes import recipe_text
+from tour_engine.frontier import make_plan
 
 
 def answer(fake, tours):
@@ -184,6 +189,23 @@ def test_a_count_carries_on_from_a_saved_plan_and_its_sample(cli, fake):
     (row,) = cli("count", "5x6", "--piece", "camel", "--plan", "plan.json", "--json").rows
     assert (row["plan"], row["tours"]) == (estimate["plan"], str(fake.answer))
     assert sorted(fake.counted) == fake.shards()
+
+
+def test_a_running_count_takes_up_refined_orders_with_its_shards(cli):
+    question = make_question("6x8", kind="closed")
+    plan = make_plan(question.problem, pins=4).reordered(1)
+    Path("first.json").write_text(recipe_text(plans.recipe_of(question, plan, Settings())))
+    words = ("6x8", "--results", "results", "--json")
+    (first,) = cli("plan", *words, "--plan", "first.json", "--sample", 5).rows
+    begun = stored_shards(Path("results"))
+    refining = ("--plan", "first.json", "--sample", 2, "--refine", 20, "--out", "better.json")
+    (better,) = cli("plan", *words, *refining).rows
+    assert better["plan"] != first["plan"]
+    ran = cli("count", *words, "--plan", "better.json")
+    assert (ran.rows[0]["plan"], ran.rows[0]["status"]) == (better["plan"], "match")
+    assert "resuming from" in ran.err and begun.items() <= stored_shards(Path("results")).items()
+    refused = cli("plan", "5x6", "--engine", "prefix", "--refine", 3)
+    assert refused.status == 2 and "only the frontier engine" in refused.err
 
 
 def test_a_plan_for_something_else_is_refused(cli, fake):

@@ -15,20 +15,17 @@ from strategies import problems
 from tour_engine.board import Board
 from tour_engine.frontier import bundling, checkpoints, labellings, levels, make_plan
 from tour_engine.frontier.checkpoints import count_large_cycles
-from tour_engine.frontier.cycles import Cycles
 from tour_engine.frontier.halves import count_cycles
 from tour_engine.frontier.kernels import outlines, wide_outlines
 from tour_engine.frontier.kernels.outlines import ACTIONS, CLOSE, DROP, FREEZE, NIBBLES, OPEN, SHIFT, TIE
 from tour_engine.frontier.kernels.packing import LINE
 from tour_engine.frontier.kernels.pairings import INSERT, JOIN, MOVE, operation
-from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner import model, tailoring
-from tour_engine.frontier.rules import compile_layout
 from tour_engine.frontier.windows import Class, Way, Window
 from tour_engine.frontier.workspace import Workspace, workspace
 from tour_engine.plans import Limits, ShardTooLarge
 from tour_engine.problem import Problem
-from wide_cuts import spoked_rings
+from wide_cuts import left_to_right, spoked_rings
 
 
 def random_paths(random, ends):
@@ -237,17 +234,6 @@ def test_bundles_that_are_nearly_empty_are_given_up(monkeypatch):
     monkeypatch.setattr(bundling, "LEAST_FILL", 0.3)
     assert values(plan, count_large_cycles) == values(plan, count_cycles)
     assert not left
-
-
-def left_to_right(rows, cols):
-    """A board cut along its middle rows, whose first cut squares finish before the largest level."""
-    graph, middle = Board(rows, cols).graph, range((rows // 2 - 1) * cols, (rows // 2 + 1) * cols)
-    columns = {v: v % cols for v in range(graph.size)}
-    inner = [e for e, (u, v) in enumerate(graph.edges) if u in middle and v in middle]
-    columns |= {~e: min(columns[v] for v in graph.edges[e]) for e in inner}
-    halves = [*range(middle.start), *(~e for e in inner)], range(middle.stop, graph.size)
-    cut, *orders = (tuple(sorted(each, key=columns.get)) for each in (middle, *halves))
-    return compile_layout(Layout(Cycles(graph.size, graph.edges), cut, tuple(orders), 0))
 
 
 @pytest.mark.parametrize("heavy", [False, True])

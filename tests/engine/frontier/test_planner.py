@@ -1,6 +1,7 @@
 """The planner: second plans, other orders, and graphs that are long or hopeless."""
 
 import tracemalloc
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -9,11 +10,17 @@ from strategies import total, totals_of
 from tour_engine.board import Board
 from tour_engine.errors import TooLarge
 from tour_engine.frontier import make_plan
+from tour_engine.frontier.layout import Symmetry
+from tour_engine.frontier.plan import build_plan
+from tour_engine.frontier.planner import forecast, search
+from tour_engine.frontier.planner.cuts import Terrain
+from tour_engine.frontier.planner.drafts import Draft
 from tour_engine.frontier.reduction import terms
 from tour_engine.frontier.routes import route_of
 from tour_engine.graph import Graph
 from tour_engine.plans import Limits
 from tour_engine.problem import Problem
+from wide_cuts import left_to_right
 
 WAZIR = ((0, 1),)
 
@@ -145,3 +152,29 @@ def test_the_cost_of_a_long_count_allows_for_its_passes_modulo_primes():
 def test_a_vast_board_is_refused():
     with pytest.raises(TooLarge, match="limit is 31"):
         make_plan(problem_of(Board(60, 60), "open"))
+
+
+def test_the_pins_whose_images_are_settled_first_lead_and_save_work():
+    board = Board(6, 8)
+    plan, sweep = make_plan(problem_of(board)), left_to_right(6, 8).layout
+    cycles = plan.programs[0].layout.cycles
+    mirror = cycles.group.index(tuple(board.vertex[row, 7 - col] for row, col in board.cells))
+    outer_first = replace(sweep, cycles=cycles, pins=8, symmetries=(Symmetry(mirror, False),))
+    central_first = search.finish(Draft.from_layout(Terrain(cycles, 0), outer_first))
+    assert {board.cells[v][1] for v in central_first.cut[:2]} == {3}
+    plans = [build_plan(plan.terms, lambda *_, each=each: each) for each in (outer_first, central_first)]
+    before, after = (sum(each.run(shard, Limits()).work for shard in each.shards()) for each in plans)
+    assert after < before
+    assert total(plans[0]) == total(plans[1]) == total(plan)
+
+
+def test_a_count_that_outgrows_memory_gets_a_second_tournament(monkeypatch):
+    problem = problem_of(Board(7, 8))
+    first = make_plan(problem, effort=30)
+    usual = cost_of(first)
+    monkeypatch.setattr(forecast, "_LARGE_WORKER_BYTES", 1e6)
+    monkeypatch.setattr(search, "_SPLIT_SECONDS", 0)
+    monkeypatch.setattr(search, "_SECONDS_PER_PRICING", 0.002)
+    second = make_plan(problem, effort=30)
+    assert usual < cost_of(second) < cost_of(first)
+    assert total(second) == total(first)
