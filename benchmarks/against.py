@@ -69,8 +69,8 @@ def main() -> int:
         met &= verdict == "met"
         name = case.words.replace(f"{ROOT}{os.sep}", "") + ", nothing compiled" * case.cold
         print(
-            f"{name:42} {before:6.1f} s, now {now:6.1f} s and {ours[0].peak_bytes / GIB:.2f} GiB: "
-            f"{before / now:.2f} times; target {case.target}: {verdict}",
+            f"{name:42} {before:6.1f} s, now {now:6.1f} s, {ours[0].cpu_seconds:.0f} s CPU and "
+            f"{ours[0].peak_bytes / GIB:.2f} GiB: {before / now:.2f} times; target {case.target}: {verdict}",
             flush=True,
         )
     return 0 if met else 1

@@ -303,10 +303,14 @@ def in_words(row: Mapping[str, Any]) -> str:
     return ", ".join([subject, *conditions(row), counted_as(row)])
 
 
+def size_of(row: Mapping[str, Any]) -> str:
+    """Such as `6x8` or `3x4x2`; empty for a graph."""
+    return "x".join(str(row[side]) for side in ("rows", "cols", "layers") if row.get(side))
+
+
 def in_arguments(row: Mapping[str, Any]) -> list[str]:
     """The words that ask a command the question of these columns."""
-    size = "x".join(str(row[side]) for side in ("rows", "cols", "layers") if row.get(side))
-    words = [row["mask"] or size or row["board"], "--kind", row["kind"]]
+    words = [row["mask"] or size_of(row) or row["board"], "--kind", row["kind"]]
     for name, usual in (("piece", "knight"), ("wrap", "none"), ("start", ""), ("end", ""), ("symmetry", "")):
         words += [f"--{name}", row[name]] if row.get(name) not in (None, usual) else []
     for name in ("through", "avoid"):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from knight_tours import disk
 from knight_tours.question import COLUMNS as QUESTION_COLUMNS
-from knight_tours.question import Question
+from knight_tours.question import Question, size_of
 from knight_tours.store import derived, parquet
 from knight_tours.store.parquet import Columns, Row
 from knight_tours.store.verdicts import Source, complaint, judge, row_checksum
@@ -102,7 +102,7 @@ class Counts:
 def _shape(row: Row) -> str:
     """The shape alone picks the file, so a renamed mask finds its counts and an edited one does not."""
     if row["rows"] is not None and row["mask"] is None:
-        return "x".join(str(row[side]) for side in ("rows", "cols", "layers") if row[side])
+        return size_of(row)
     return "-" + hashlib.sha256(json.dumps(row["mask"] or row["question"]).encode()).hexdigest()[:12]
 
 

@@ -15,7 +15,7 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from knight_tours.pictures.heatmap import table_heatmap
 from knight_tours.pictures.style import plain_style
-from knight_tours.question import counted_as, in_words
+from knight_tours.question import counted_as, in_words, size_of
 from knight_tours.store.counts import Counts, judge_all, latest
 from knight_tours.store.parquet import Row
 from knight_tours.store.tables import Table, read_tables
@@ -157,7 +157,7 @@ def _cost_charts(runs: Sequence[Row]) -> Iterator[Picture]:
 def _board(row: Row) -> str:
     if row["rows"] is None or row["mask"]:
         return f"{row['board']} ({row['squares']:,} {'squares' if row['mask'] else 'nodes'})"
-    return "\u00d7".join(str(row[side]) for side in ("rows", "cols", "layers") if row[side])
+    return size_of(row).replace("x", "\u00d7")
 
 
 def _what(row: Row) -> str:

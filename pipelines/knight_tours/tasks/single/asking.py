@@ -160,7 +160,9 @@ def parquet_path(written: Written) -> Path | None:
 
 
 def _stored_routes(path: Path, given: Board | None, played: Callable[[Board], Board]) -> Sequence[Route]:
-    question, names, rows = _stored_steps(path)
+    from knight_tours.store.tours import read_steps
+
+    question, names, rows = read_steps(path)
     shown = question.board if question else None
     if shown and given:  # The file knows the piece and the wrap, unless others are given.
         given = replace(given, leaps=shown.leaps, wrap=shown.wrap)
@@ -171,16 +173,12 @@ def _stored_routes(path: Path, given: Board | None, played: Callable[[Board], Bo
     return Mapped(lambda row: Route(board, [whole.cells[index] for index in row.tolist()], steps), rows)
 
 
-def _stored_steps(path: Path) -> tuple[Question | None, list[str], Any]:
-    from knight_tours.store.tours import read_steps
-
-    return read_steps(path)
-
-
 def node_lists_of(written: Written, nodes: Collection[str]) -> Sequence[list[str]]:
     """The tours of a graph in `written`, as the names of their nodes."""
     if path := parquet_path(written):
-        _, names, rows = _stored_steps(path)
+        from knight_tours.store.tours import read_steps
+
+        _, names, rows = read_steps(path)
         return Mapped(lambda row: [names[index] for index in row.tolist()], rows)
     if isinstance(written, str | os.PathLike | bytes) or not isinstance(written, Iterable):
         return parse_node_lists(_text_of(written), nodes)

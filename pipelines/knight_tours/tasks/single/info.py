@@ -7,7 +7,7 @@ from math import comb, floor, lgamma, log, prod
 from typing import Any
 
 from knight_tours.published.known import known_counts
-from knight_tours.question import ADDED_COLUMNS, CLOSED_ONLY, Question, conditions
+from knight_tours.question import ADDED_COLUMNS, CLOSED_ONLY, Question, conditions, size_of
 from knight_tours.tasks.single.find import conditions_of, goal_of, with_remedy
 from knight_tours.tasks.single.symmetry import among
 from tour_engine.board import Board
@@ -50,7 +50,7 @@ def fact_lines(facts: dict[str, Any]) -> Iterator[str]:
 
 def _sentences(facts: dict[str, Any]) -> Iterator[str]:
     wrap = "" if facts["wrap"] == "none" else f", wrap {facts['wrap']}"
-    size = "x".join(str(facts[side]) for side in ("rows", "cols", "layers") if facts[side])
+    size = size_of(facts)
     name = size if facts["board"] == size else f"{facts['board']} ({size})"
     ends = "".join(f" {word} {facts[key]}" for word, key in (("from", "start"), ("to", "end")) if facts[key])
     ends += "".join(f", {words}" for words in conditions(facts | dict.fromkeys(("wrap", "start", "end"))))
