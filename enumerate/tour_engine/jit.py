@@ -98,7 +98,8 @@ class _AnnouncingCache(KernelCache):
 def _cached(function: Callable[..., Any], **options: bool) -> Any:
     if numba.config.DISABLE_JIT:
         return wraps(function)(lambda *_: _refuse_to_interpret())
-    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    # Called from a helper, it would inherit `forceinline`, and crowd the caller's loops out of registers.
+    dispatcher = numba.njit(nogil=True, forceinline=False, **_OPTIONS, **options)(function)
     dispatcher._cache = _AnnouncingCache(function)
     dispatcher.compile = compiling()(dispatcher.compile)
     return _without_literals(dispatcher)

@@ -95,21 +95,20 @@ def _add(scratch: Scratch, size: int, cell: Any, count: int) -> int:
 
 
 @helper
-def _scatter(states: Array, link: int, bits: int, tables: Tables, scratch: Scratch, size: int) -> int:
+def _scatter(states: Array, code: int, bits: int, tables: Tables, scratch: Scratch, size: int) -> int:
     """Add one source block into the sums. `size` cells are in use before, and the result after."""
-    code, twice = operation_of(link), doubling(link)
     start, staging = tables.start[unsigned(code)], scratch.staging
     if copies(code):
         for at in range(len(states)):
             rank, count = unpack(states[unsigned(at)], bits)
-            size = _add(scratch, size, unsigned(rank), count << twice)
+            size = _add(scratch, size, unsigned(rank), count)
         return size
     if start >= 0:
         spare = unsigned(dropped(code))
         scratch.sums[spare] = 1  # never new, so never listed
         for at in range(len(states)):
             rank, count = unpack(states[unsigned(at)], bits)
-            size = _add(scratch, size, tables.entries[unsigned(start + rank)], count << twice)
+            size = _add(scratch, size, tables.entries[unsigned(start + rank)], count)
         scratch.sums[spare] = 0
         return size
     for first in range(0, len(states), len(staging)):
@@ -117,7 +116,7 @@ def _scatter(states: Array, link: int, bits: int, tables: Tables, scratch: Scrat
             map_block(states[first : first + len(staging)], code, bits, tables, scratch, staging)
         ):
             rank, count = unpack(staging[unsigned(at)], bits)
-            size = _add(scratch, size, unsigned(rank), count << twice)
+            size = _add(scratch, size, unsigned(rank), count)
     return size
 
 
@@ -173,10 +172,12 @@ def _mapped_block(step: _Step, at: int, cursor: int, limit: int) -> _Built:
 @helper
 def _summed_block(step: _Step, at: int, cursor: int, limit: int) -> _Built:
     size = work = link = 0
+    bits = step.arithmetic.count_bits
     while not link & LAST:
         low, high = _source_block(step, at)
         link, states = step.links[unsigned(at)], step.words[low:high]
-        size = _scatter(states, link, step.arithmetic.count_bits, step.tables, step.scratch, size)
+        for _ in range(1 + doubling(link)):
+            size = _scatter(states, operation_of(link), bits, step.tables, step.scratch, size)
         at, work = at + 1, work + len(states)
     if size >= abs(limit - cursor):
         return _Built(-1, at, 0, unsigned(0))

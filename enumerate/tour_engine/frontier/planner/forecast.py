@@ -96,6 +96,7 @@ class Forecast:
         costs = self._scaled(self.costs, pins)
         if self.has_bundles:
             costs = costs * model.DISCOUNTS.take(labels_of(self._layout, pins) @ self._finished, mode="clip")
+            costs *= model.CORRECTIONS[min(pins.count(1), len(model.CORRECTIONS) - 1)]
         sweeping, steps = fsum(costs.tolist()), len(costs)
         repeated = sweeping + model.SECONDS_PER_REPEATED_STEP * steps
         return sweeping + model.SECONDS_PER_STEP * steps + self._further_passes * repeated

@@ -36,6 +36,11 @@ SECONDS_PER_FRESH_BYTE = 1.5e-9
 BYTES_PER_STATE = 24
 DISCOUNTS = np.array([*[1.0] * 8, 0.85, 0.65, 0.45, 0.35, 0.28])
 """By twice the ends that can be frozen, the last for more: a step's time in bundles over that in states."""
+CORRECTIONS = [0.25, 0.25, 0.25, 0.25, 0.25, 0.33, 0.65, 1.1, 4.0]
+"""By pins of degree 1, the last for more: what a shard in bundles takes over what the discounts give.
+
+They are about twice the ratios in the yardstick's sample of closed 10x10, whose orders are refined.
+"""
 SHRINKAGE = [1, 1, 1, 1, 2, 8, 20, 40]
 """By pins of degree 1, the last for more: how many times less memory bundles need, in parts and windows."""
 LARGE_SECONDS = 400.0
