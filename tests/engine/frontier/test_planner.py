@@ -162,10 +162,10 @@ def test_the_pins_whose_images_are_settled_first_lead_and_save_work():
     outer_first = replace(sweep, cycles=cycles, pins=8, symmetries=(Symmetry(mirror, False),))
     central_first = search.finish(Draft.from_layout(Terrain(cycles, 0), outer_first))
     assert {board.cells[v][1] for v in central_first.cut[:2]} == {3}
-    plans = [build_plan(plan.terms, lambda *_, each=each: each) for each in (outer_first, central_first)]
-    before, after = (sum(each.run(shard, Limits()).work for shard in each.shards()) for each in plans)
-    assert after < before
-    assert total(plans[0]) == total(plans[1]) == total(plan)
+    unpinned = (replace(each, pins=0) for each in (outer_first, central_first))
+    before, after = (build_plan(plan.terms, lambda *_, each=each: each) for each in unpinned)
+    assert after.run((0,), Limits()).work < before.run((0,), Limits()).work
+    assert total(before) == total(after) == total(plan)
 
 
 def test_a_count_that_outgrows_memory_gets_a_second_tournament(monkeypatch):
