@@ -13,6 +13,8 @@ from tour_engine.frontier.planner.cuts import Terrain
 
 _LARGE_WORKER_BYTES = 2e10
 """By the model, whose largest levels are about twice too large."""
+_FOLLOWED_PINS, _FOLLOWED_SECONDS = 10, 1e6
+"""Past either, following every shard's splits would hold up a refusal, so the worst is assumed."""
 
 
 def nodes_of(order: Order, size: int) -> Array:
@@ -85,6 +87,7 @@ class Forecast:
         self._settled = np.concatenate(settled, axis=1)
         """By place in the cut and step, the share of the vertex's edges in that half that are decided."""
         self.is_large = fsum(self.costs.tolist()) > model.LARGE_SECONDS
+        self._follows_splits = layout.pins <= _FOLLOWED_PINS and fsum(self.costs.tolist()) < _FOLLOWED_SECONDS
         self.has_bundles = self.is_large and len(layout.cut) >= model.BUNDLED_CUT
 
     def _scaled(self, levels: Array, pins: Pins) -> Array:
@@ -109,6 +112,8 @@ class Forecast:
         """
         total, weight = self.seconds(pins), 1.0
         most = total * max(1.0, self.least_bytes(pins) / _LARGE_WORKER_BYTES)
+        if not self._follows_splits:
+            return most
         large = [pins] if self._is_too_large(pins) else []
         while large and total < most:
             pins = max(large, key=self.seconds)
