@@ -87,6 +87,10 @@ class Plan(ABC, Generic[Answer]):
     def cost(self, shard: Shard) -> float:
         """A rough guess at the shard's processor seconds, the same on every machine."""
 
+    def ample_bytes(self, shard: Shard) -> float:
+        """A rough guess at the memory in which the shard repeats little work; 0 if the plan has none."""
+        return 0.0
+
     @property
     def shared_bytes(self) -> int:
         """Memory that a process needs once, however many threads run shards in it."""

@@ -76,6 +76,16 @@ def test_a_dry_run_counts_and_stores_nothing(cli):
     assert "8x8" in cli("run", "job.toml", "--dry-run").out and len(kt.load()) == 1
 
 
+def test_a_dry_run_says_how_far_a_count_has_come(cli):
+    Path("job.toml").write_text('[[count]]\nboards = ["7x8"]\nkind = "closed"')
+    [before] = cli("run", "job.toml", "--dry-run", "--json").rows
+    cli("run", "job.toml", "--part", "1/2")
+    [after] = cli("run", "job.toml", "--dry-run", "--json").rows
+    assert before["share_done"] == 0 and 0.3 < after["share_done"] < 0.7
+    assert f"{after['share_done']:.1%}" in cli("run", "job.toml", "--dry-run").out
+    assert not Path("results/counts/7x8.parquet").exists()
+
+
 def test_csv_keeps_long_counts_and_names_as_text(cli):
     Path("=1+1.txt").write_text("...\n.#.\n...")
     ran = cli("count", "3x60", "=1+1.txt", "--kind", "closed", "--csv")

@@ -151,6 +151,10 @@ class FrontierPlan(CutPlan[int], CountPlan):
     def shared_bytes(self) -> int:
         return SHARED_BYTES + self._has_bundles * PROGRAM_BYTES
 
+    def ample_bytes(self, shard: Shard) -> float:
+        forecast = self._forecasts[shard[0]]
+        return forecast.ample_bytes(shard[1:]) if forecast else 0.0
+
     def warm_up(self) -> None:
         """A small count does without kernels that are not compiled yet."""
         if not any(self.programs):

@@ -55,7 +55,8 @@ def run(
 ) -> "DataFrame":
     """As `counts`, for a job file. The keywords override the file's. Only a named `results` is written.
 
-    With `dry_run` nothing is counted: the rows give each question's `guessed_cpu_seconds`.
+    With `dry_run` nothing is counted: the rows give each question's `share_done`, and the
+    `guessed_cpu_seconds` that are left.
     """
     entries = read_job_file(job_file, **overrides({"engine": engine, **options}))
     if dry_run:

@@ -32,15 +32,14 @@ def _attempt(plan: Plan[Any], shard: Shard, limits: Limits) -> Outcome:
 class Threaded:
     """A plan on threads, which cannot be killed: they are asked to stop, and waited for."""
 
-    def __init__(self, plan: Plan[Any], memory: int) -> None:
+    def __init__(self, plan: Plan[Any]) -> None:
         self._plan, self._stopping = plan, threading.Event()
-        self._limits = Limits(memory, self._stopping.is_set)
         self._running: set[Shard] = set()
 
-    def __call__(self, shard: Shard) -> Outcome:
+    def __call__(self, shard: Shard, memory: int) -> Outcome:
         self._running.add(shard)
         try:
-            return _attempt(self._plan, shard, self._limits)
+            return _attempt(self._plan, shard, Limits(memory, self._stopping.is_set))
         finally:
             self._running.discard(shard)
 

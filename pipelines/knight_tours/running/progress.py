@@ -75,16 +75,23 @@ class Meter:
         self._last = time.monotonic()
         self._draw()
 
-    def seconds_left(self) -> float:
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 0.0
+
+    def cpu_seconds_left(self) -> float:
         prior = min(0.002 * self.total, 10.0)  # The plan's own guess counts for a little at the start.
         rate = (self._cpu_seconds + prior) / (self.done + prior) if self.done + prior else 1.0
+        return max(0.0, self.total - self.done) * rate
+
+    def seconds_left(self) -> float:
         speed = float(self._workers)
         elapsed, used = self._last - self._began, self._cpu_seconds - self._cpu_before
         if elapsed > 0 and used > 0:
             # A busy machine gives less than a core to each worker. Shards in progress bias this at first.
-            trust = min(1.0, elapsed / 60) * min(1.0, 20 * self.done / (self.total or 1))
+            trust = min(1.0, elapsed / 60) * min(1.0, 20 * self.share)
             speed += trust * (min(speed, used / elapsed) - speed)
-        left = max(0.0, self.total - self.done) * rate / max(speed, 0.1)
+        left = self.cpu_seconds_left() / max(speed, 0.1)
         return max(0.0, left - (time.monotonic() - self._last))
 
     def _draw(self) -> None:
@@ -98,7 +105,7 @@ class Meter:
                 self._bar = self._start_bar()
         elif elapsed >= self._next_line and self.done < self.total:
             self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
-            print(f"{self.title}: {self.done / self.total:.1%} done, {self}", file=sys.stderr, flush=True)
+            print(f"{self.title}: {self.share:.1%} done, {self}", file=sys.stderr, flush=True)
 
     def __str__(self) -> str:
         return f"about {in_time(max(1.0, self.seconds_left()))} left"

@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from math import inf
 from typing import Any, Generic
 
 from knight_tours import disk
@@ -104,6 +105,11 @@ class Run(Generic[Answer]):
         """None while shards are missing."""
         return None if self.missing() else self.plan.finish(self.totals())
 
+    def progress(self) -> Meter:
+        """How far the finished shards go."""
+        finished, seconds, left = Cover(self.plan, self.done).costs(self._top())
+        return Meter(self.title, finished + left, show=False, done=finished, cpu_seconds=seconds)
+
     def complete(self) -> Answer | None:
         """Run what is missing of the plan or of this part. None if other parts are missing still."""
         for _ in self.steps():
@@ -138,6 +144,9 @@ class Run(Generic[Answer]):
         """The results columns that say how the answer was counted. Planning and compiling are left out."""
         records = [piece for pieces in self._covered().values() for piece in pieces]
         peaks = sorted(record.peak_bytes for record in records)[-self._workers :]
+        own = (self.own_bytes or memory.interpreter_bytes()) + self.plan.shared_bytes
+        # With uneven shares, the largest shards never ran together.
+        most = inf if self.settings.dask else self.settings.memory or memory.default_budget()
         return {
             "engine": self.plan.engine,
             "plan": self.plan.id,
@@ -146,9 +155,7 @@ class Run(Generic[Answer]):
             "work": min(sum(record.work for record in records), 2**63 - 1),
             "cpu_seconds": round(sum((record.cpu_seconds for record in records), 0.0), 6),
             "wall_seconds": round(sum((record.wall_seconds for record in records), 0.0), 6),
-            "peak_bytes": (self.own_bytes or memory.interpreter_bytes())
-            + self.plan.shared_bytes
-            + sum(peaks),
+            "peak_bytes": max(own + max(peaks, default=0), min(own + sum(peaks), most)),
             "version": __version__,
             "machine": "a Dask cluster" if self.settings.dask else machine.description(),
             "finished_at": datetime.now(UTC),
@@ -198,6 +205,11 @@ class Run(Generic[Answer]):
                     meter.advance(weight, seconds, busy_workers)
                     yield record
                     patience.check()
+        except KeyboardInterrupt:
+            if self.log and self.done:
+                self.log.flush()
+                log.info("%s: %.1f%% is stored, and the same command carries on.", title, 100 * meter.share)
+            raise
         finally:
             if self.log:
                 self.log.flush()

@@ -1,24 +1,25 @@
 """Running a plan's shards on workers, within a memory budget.
 
 Invariant: the shards yielded, with those still waiting, are an exact cover of the shards given. A shard
-that outgrows its share of memory, or whose worker is killed, is replaced by its children; one that has
-none ends the round, and the next has fewer workers.
+that outgrows at least an equal share of memory, or whose worker is killed, is replaced by its children; one
+that has none ends the round, and the next has fewer workers.
 """
 
 import sys
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat, takewhile
 from typing import Any, NamedTuple
 
 from knight_tours.running import cluster
 from knight_tours.running import memory as budgets
 from knight_tours.running.memory import OutOfMemory
 from knight_tours.running.parcels import Outcome, Parcel, Threaded, open_and_run
+from knight_tours.running.uneven import UnevenRound
 from knight_tours.settings import Settings
 from knight_tours.text import in_bytes
 from tour_engine.errors import TooLarge
@@ -90,7 +91,7 @@ def run_shards(
         else:
             threads = getattr(workers.backend, "uses_threads", False)
             shares = budgets.share_out(budget, own, plan.shared_bytes, wanted, threads=threads)
-            outcomes = _on_joblib(plan, queue.feed(), workers.backend, shares)
+            outcomes = _on_joblib(plan, queue, workers.backend, shares)
         try:
             with closing(outcomes):
                 yield from queue.take(outcomes, shares.workers)
@@ -109,27 +110,36 @@ def run_shards(
 
 
 def _on_joblib(
-    plan: Plan[Any], shards: Iterator[Shard], backend: Any, shares: budgets.Shares
+    plan: Plan[Any], queue: "_Queue", backend: Any, shares: budgets.Shares
 ) -> Generator[Outcome, None, None]:
     import joblib
 
-    attempt: Callable[[Shard], object] = Threaded(plan, shares.each)
+    threaded, delayed = Threaded(plan), joblib.delayed
+
+    def take_turn(uneven: UnevenRound) -> Outcome | None:
+        with uneven.turn() as task:
+            if task:
+                queue.start(task[0], cramped=task[1] < shares.each)
+            return task and threaded(*task)
+
     if not getattr(backend, "supports_sharedmem", False):
-        attempt = partial(open_and_run, Parcel.of(plan, shares.each))
+        calls = map(delayed(partial(open_and_run, Parcel.of(plan, shares.each))), queue.feed())
+    elif uneven := UnevenRound.of(plan, queue.costs(), shares, queue.outgrown):
+        calls = map(delayed(take_turn), takewhile(UnevenRound.is_on, repeat(uneven)))
+    else:
+        calls = map(delayed(threaded), queue.feed(), repeat(shares.each))
     parallel = partial(joblib.Parallel, n_jobs=shares.workers, backend=backend, batch_size=1)
-    calls = map(joblib.delayed(attempt), shards)
     results: Any = ()
     try:
         if shares.workers == 1 or backend.supports_return_generator:
             results = parallel(return_as="generator_unordered")(calls)
-            yield from iter(lambda: next(results, None), None)  # Not closed until threads are told to stop.
+            yield from filter(None, results)  # A filter leaves them open until threads are told to stop.
         else:
             with parallel() as pool:  # This backend gives results only at a call's end, so calls are short.
                 while some := list(islice(calls, shares.workers)):
-                    yield from pool(some)
+                    yield from filter(None, pool(some))
     finally:
-        if isinstance(attempt, Threaded):
-            attempt.stop()
+        threaded.stop()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # joblib warns of the results that nobody will read.
             getattr(results, "close", lambda: None)()
@@ -143,7 +153,10 @@ class _Queue:
         self.weights = {shard: self.cost(shard) for shard in shards}
         self.waiting = deque(sorted(self.weights, key=lambda shard: -self.weights[shard]))
         self.spent = defaultdict[Shard, float](float)
-        self.started: dict[Shard, None] = {}
+        self.started: dict[Shard, bool] = {}
+        """For each, whether it has less than an equal share of memory."""
+        self.outgrown: set[Shard] = set()
+        """Those for which that was too little."""
         self.stuck: list[Shard] = []
         self.deaths = 0
         """Since a shard last finished."""
@@ -154,17 +167,28 @@ class _Queue:
         left = sys.maxsize if self.refill else len(self.waiting)
         while self.waiting and left and not self.stuck:
             shard, left = self.waiting.popleft(), left - 1
-            self.started[shard] = None
+            self.started[shard] = False
             yield shard
+
+    def costs(self) -> dict[Shard, float]:
+        return {shard: self.weights[shard] for shard in self.waiting}
+
+    def start(self, shard: Shard, *, cramped: bool) -> None:
+        """Out of its turn."""
+        self.waiting.remove(shard)
+        self.started[shard] = cramped
 
     def take(self, outcomes: Iterator[Outcome], workers: int) -> Iterator[Done]:
         try:
             for shard, tally, seconds in outcomes:
-                del self.started[shard]
+                cramped = self.started.pop(shard)
                 self.spent[shard] += seconds
                 if tally is not None:
                     self.deaths = 0
                     yield Done(shard, tally, self.spent.pop(shard), self.weights[shard], workers)
+                elif cramped:
+                    self.outgrown.add(shard)
+                    self.waiting.appendleft(shard)
                 elif not self.divide(shard):
                     self.stuck.append(shard)
         except BrokenExecutor:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from knight_tours import disk
 from knight_tours.question import COLUMNS, Question
@@ -35,7 +35,18 @@ _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.5, 120.0
 """A shorter sample would mostly measure what is paid once: page faults, and filling the engine's tables."""
 _LEAST_DRAWS, _LEAST_PIECES = 4, 12
 
-GUESS_COLUMNS: Columns = (*COLUMNS, ("action", "text"), ("guessed_cpu_seconds", "number"))
+GUESS_COLUMNS: Columns = (
+    *COLUMNS,
+    ("action", "text"),
+    ("guessed_cpu_seconds", "number"),
+    ("share_done", "number"),
+)
+
+
+class _Guess(NamedTuple):
+    action: str
+    guessed_cpu_seconds: float | None
+    share_done: float | None
 
 
 @dataclass(frozen=True)
@@ -87,13 +98,16 @@ def estimate_fields(tours: Decimal, error: Decimal | None) -> dict[str, float | 
 
 
 def guesses(questions: Sequence[Question], settings: Settings) -> Iterator[Row]:
-    """What `count` would do for each question, by the planner's guess alone. Nothing is counted or stored."""
+    """What `count` would do for each question, and the time that is left of it. Nothing is counted or stored.
+
+    That time is the planner's guess, corrected by the real times of any stored shards.
+    """
     questions, quiet = for_saved_plan(questions, settings), replace(settings, results=None)
-    found: dict[str, tuple[str, float | None]] = {}
+    found: dict[str, _Guess] = {}
     for question in questions:
         runs = Counts(settings.results).runs(question) if settings.results else []
         if reuse.reusable(runs, reuse.given((run["status"] for run in runs), settings)):
-            found[question.key] = "reuse", 0.0
+            found[question.key] = _Guess("reuse", 0.0, 1.0)
     for group in strips.groups(questions, settings):
         wanted = [question for question in group if question.key not in found]
         if (
@@ -101,19 +115,23 @@ def guesses(questions: Sequence[Question], settings: Settings) -> Iterator[Row]:
             and (run := strips.strip_run(wanted, group, quiet))
             and (terms := strips.covered(run, wanted))
         ):
-            found |= {term.key: ("strip", plans.total_cost(run.plan) / len(terms)) for term in terms}
+            guess = _Guess("strip", plans.total_cost(run.plan) / len(terms), None)
+            found |= {term.key: guess for term in terms}
     for question in questions:
         if question.key not in found:
-            try:
-                plan, _ = plans.choose_plan(
-                    question, "count", quiet, runner.stored_for([question.key], settings)
-                )
-                found[question.key] = plan.engine, plans.total_cost(plan)
-            except TooLarge:
-                found[question.key] = "refuse", None
-        yield question.columns() | dict(
-            zip(("action", "guessed_cpu_seconds"), found[question.key], strict=True)
-        )
+            found[question.key] = _guess_alone(question, settings)
+        yield question.columns() | found[question.key]._asdict()
+
+
+def _guess_alone(question: Question, settings: Settings) -> _Guess:
+    stored, quiet = runner.stored_for([question.key], settings), replace(settings, results=None)
+    try:
+        run = runner.Run(*plans.choose_plan(question, "count", quiet, stored), quiet)
+    except TooLarge:
+        return _Guess("refuse", None, None)
+    run.adopt(stored, vouch=False)
+    meter = run.progress()
+    return _Guess(run.plan.engine, meter.cpu_seconds_left(), meter.share)
 
 
 def read_planned(board: object, options: Mapping[str, Any]) -> tuple[Question, Settings]:

@@ -13,6 +13,8 @@ from tour_engine.frontier.planner.cuts import Terrain
 
 _LARGE_WORKER_BYTES = 2e10
 """By the model, whose largest levels are about twice too large."""
+_AMPLE_IN_STATES, _AMPLE_IN_BUNDLES = 2, 8
+"""How many times less than the model's peak will do."""
 _FOLLOWED_PINS, _FOLLOWED_SECONDS = 10, 1e6
 """Past either, following every shard's splits would hold up a refusal, so the worst is assumed."""
 
@@ -86,8 +88,9 @@ class Forecast:
         self._layout, self._finished = layout, np.concatenate(finished, axis=1).astype(np.int64)
         self._settled = np.concatenate(settled, axis=1)
         """By place in the cut and step, the share of the vertex's edges in that half that are decided."""
-        self.is_large = fsum(self.costs.tolist()) > model.LARGE_SECONDS
-        self._follows_splits = layout.pins <= _FOLLOWED_PINS and fsum(self.costs.tolist()) < _FOLLOWED_SECONDS
+        unpinned_seconds = fsum(self.costs.tolist())
+        self.is_large = unpinned_seconds > model.LARGE_SECONDS
+        self._follows_splits = layout.pins <= _FOLLOWED_PINS and unpinned_seconds < _FOLLOWED_SECONDS
         self.has_bundles = self.is_large and len(layout.cut) >= model.BUNDLED_CUT
 
     def _scaled(self, levels: Array, pins: Pins) -> Array:
@@ -137,6 +140,10 @@ class Forecast:
         """The peak of a count, which can sweep its bundles in parts and windows."""
         shrinkage = model.SHRINKAGE[min(pins.count(1), len(model.SHRINKAGE) - 1)] if self.has_bundles else 1
         return self.peak_bytes(pins) / shrinkage
+
+    def ample_bytes(self, pins: Pins) -> float:
+        """In this much a count is not split, and its parts and windows repeat little."""
+        return self.peak_bytes(pins) / (_AMPLE_IN_BUNDLES if self.has_bundles else _AMPLE_IN_STATES)
 
     def stored_bytes(self, pins: Pins) -> float:
         """The memory for keeping every level."""

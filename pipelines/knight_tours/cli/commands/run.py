@@ -24,7 +24,7 @@ from knight_tours.text import in_time
 )
 def command(
     job: Annotated[Path, Argument(metavar="JOB.toml", help="The job file.", show_default=False)],
-    dry_run: Annotated[bool, Option("--dry-run", help="Only list the questions, with their costs.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list the questions, and the work left.")] = False,
     json: Json = False,
     **options: Any,
 ) -> int:
@@ -49,6 +49,9 @@ def command(
             "action": [row["action"] for row in rows],
             "time": [in_time(s) if s else "" for s in seconds],
         }
+        if any(begun := [row["action"] != "reuse" and row["share_done"] for row in rows]):
+            costs["done"] = [f"{share:.1%}" if share else "" for share in begun]
+            costs["time left"] = costs.pop("time")
         print(fitted(question_columns(rows) | costs), flush=True)
     output.message(
         f"About {in_time(sum(filter(None, seconds)))} of processor time in all, by the planner's guess."
