@@ -21,7 +21,7 @@ _SMALL_SHARE = 1 / 3
 
 @dataclass
 class _Side:
-    """The threads with one size of share, and the shards that wait for them, costliest first."""
+    """The threads with one size of share, and the shards that wait for them."""
 
     threads: int
     each: int
@@ -49,6 +49,7 @@ class UnevenRound:
         small_threads = shares.workers - large_threads
         ample = {shard: plan.ample_bytes(shard) for shard in order}
         light = [shard for shard in order if ample[shard] <= small and shard not in outgrown]
+        light.sort(key=ample.__getitem__)  # The guess is rough, so those near the limit are the last resort.
         heavy = [shard for shard in order if ample[shard] > shares.each]
         covered = sum(map(costs.__getitem__, light)) * large_threads / small_threads
         del heavy[sum(cost <= covered for cost in accumulate(map(costs.__getitem__, heavy))) :]

@@ -21,6 +21,7 @@ from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner.cuts import Cut, Group, Terrain, corner_cut, search_cut, signed_groups
 from tour_engine.frontier.planner.drafts import Cooling, Draft
 from tour_engine.frontier.planner.forecast import Forecast
+from tour_engine.frontier.planner.model import LARGE_SECONDS
 from tour_engine.frontier.planner.narrow import narrow_order
 from tour_engine.frontier.routes import route_of
 
@@ -29,8 +30,6 @@ _SHARE, _ROOT_SHARE = 0.08, 0.3
 _CAP, _CAP_FOR_DAYS, _CAP_FOR_YEARS = 30.0, 3.0, 0.3
 _LONG_SECONDS = 60.0
 """From here on a count's memory matters, and bolder changes to a draft are worth their time."""
-_SPLIT_SECONDS = 400.0
-"""From here on a count's shards may have to be split to fit memory."""
 _DAYS_SECONDS = 5e4
 """A count this long, before it is cut to fit memory, needs the user's consent.
 
@@ -75,6 +74,10 @@ def budget_for(seconds: float, effort: float) -> float:
 
 def _promise(cut: Cut) -> float:
     return cut.weight / (1 + len(cut.group))
+
+
+def _draft_promise(draft: Draft) -> float:
+    return draft.seconds / sqrt(1 + len(draft.cut.group))
 
 
 class _Search:
@@ -163,7 +166,7 @@ class _Search:
 
     def tournament(self) -> None:
         """Each round shares its effort among the drafts, and half of them go on to the next."""
-        self.drafts.sort(key=lambda draft: draft.seconds / sqrt(1 + len(draft.cut.group)))
+        self.drafts.sort(key=_draft_promise)
         entrants = min(len(self.drafts), 1 + int(_ENTRANTS_PER_ROOT_SECOND * sqrt(self.budget)))
         beaten = self.drafts[entrants:]
         del self.drafts[entrants:]
@@ -184,7 +187,7 @@ class _Search:
         if winner.score <= _HEAVY_PENALTY * winner.seconds:
             return
         kinds: dict[object, Draft] = {}
-        for draft in sorted(self.drafts, key=lambda draft: draft.seconds / sqrt(1 + len(draft.cut.group))):
+        for draft in sorted(self.drafts, key=_draft_promise):
             if len(kinds) < _SECOND_ENTRANTS_PER_ROOT_SECOND * sqrt(self.budget):
                 kinds.setdefault((route_of(cycles, draft.cut.vertices), draft.cut.group), draft)
         self.drafts = [winner]
@@ -215,7 +218,7 @@ def find_layouts(cycles: Cycles, seed: int, effort: float, unlike: Collection[st
     search.gather()
     if search.drafts:
         search.tournament()
-        if _SPLIT_SECONDS < search.drafts[0].seconds < _YEARS_SECONDS:
+        if LARGE_SECONDS < search.drafts[0].seconds < _YEARS_SECONDS:
             search.tournament_within_memory()
     return search.drafts
 
