@@ -34,4 +34,6 @@ def test_each_long_count_is_the_sum_of_its_stored_shards():
     finished = [run for run in runs if (run.recipe.question.key, run.plan.id) in counts]
     assert {run.recipe.question.name for run in finished} >= {"9x9", "9x10"}
     for run in finished:
-        assert run.answer() == counts[run.recipe.question.key, run.plan.id]
+        question, answer = run.recipe.question, run.answer()
+        tours = answer[question.strip.cols] if run.plan.purpose == "strip" else answer
+        assert tours == counts[question.key, run.plan.id]

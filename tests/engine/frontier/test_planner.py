@@ -173,7 +173,7 @@ def test_a_count_that_outgrows_memory_gets_a_second_tournament(monkeypatch):
     first = make_plan(problem, effort=30)
     usual = cost_of(first)
     monkeypatch.setattr(forecast, "_LARGE_WORKER_BYTES", 1e6)
-    monkeypatch.setattr(search, "_SPLIT_SECONDS", 0)
+    monkeypatch.setattr(search, "LARGE_SECONDS", 0)
     monkeypatch.setattr(search, "_SECONDS_PER_PRICING", 0.002)
     second = make_plan(problem, effort=30)
     assert usual < cost_of(second) < cost_of(first)
