@@ -93,8 +93,8 @@ def test_any_guesses_give_an_exact_cover_within_the_budget(kinds, jobs):
     assert {shard[0] for shard in run(tuple(kinds), jobs)} == set(range(len(kinds)))
 
 
-def test_the_stored_peak_is_within_the_budget(monkeypatch):
+def test_the_stored_peak_is_within_the_budget(monkeypatch, tmp_path):
     monkeypatch.setattr(plans, "engine_module", engine_for(Mixed(kinds=(HEAVY,) * 2 + (LIGHT,) * 100)))
     budget = memory.interpreter_bytes() + 700 * MIB
-    kt.count("9x11", kind="open", jobs=2, memory=budget, results="results")
-    assert 450 * MIB < kt.load("results")["peak_bytes"].item() <= budget
+    kt.count("9x11", kind="open", jobs=2, memory=budget, results=tmp_path)
+    assert 450 * MIB < kt.load(tmp_path)["peak_bytes"].item() <= budget
