@@ -17,14 +17,15 @@ def test_the_records_pass_check_with_their_bfiles(cli):
     assert bfiles and len(ran.rows) == len(kt.load(RECORDS, runs=True))
 
 
-def test_each_evidence_page_has_the_confirmed_count_and_its_plans():
+def test_each_evidence_page_has_its_count_its_confirmations_and_its_plans():
     runs, pages = kt.load(RECORDS, runs=True), sorted(RECORDS.glob("evidence/*.md"))
     assert pages
     for path in pages:
         title, _, page = path.read_text(encoding="utf-8").partition("\n")
         own = runs[runs["label"] == title.removeprefix("# The count of ")]
-        assert len(own) > 1 and all(f"**{tours}**" in page for tours in own["tours"])
-        assert f"confirmed by {own['confirmations'].min()} independent runs" in page
+        assert len(own) and all(f"**{tours}**" in page for tours in own["tours"])
+        agreeing = own["confirmations"].min()
+        assert (f"confirmed by {agreeing} independent runs" if agreeing > 1 else "counted once") in page
         assert all(f"`{plan}.json`" in page for plan in own["plan"])
 
 

@@ -9,7 +9,8 @@ import pytest
 
 import knight_tours as kt
 from knight_tours.store.derived import confirmations
-from knight_tours.tasks import confirm
+from knight_tours.store.shards import Record
+from knight_tours.tasks import confirm, cross_checks
 from tour_engine.frontier.plan import FrontierPlan
 
 QUICK = ("--seconds", 0.3)
@@ -65,6 +66,40 @@ def test_a_shard_that_depends_on_its_order_is_found(cli, monkeypatch):
     monkeypatch.setattr(FrontierPlan, "run", lambda *given: run(*given)._replace(values=(0,)))
     ran = cli("confirm", *BOARD, "--checks-only")
     assert ran.status == 1 and "other orders: FAILED" in ran.err
+
+
+def test_shards_in_other_orders_resume_and_are_never_the_counts_own(cli, monkeypatch):
+    words = ("confirm", "7x8", "--kind", "closed", *QUICK, "--checks-only", "--reorder", 100, "--jobs", 1)
+    _, row = (cli("count", *words[1:4], "--part", part, "--json").rows[0] for part in ("1/2", "2/2"))
+    run, swept = FrontierPlan.run, []
+
+    def watched(plan, shard, limits):
+        if not plan.tailoring:
+            swept.append(shard)
+            if len(swept) == 4:
+                raise KeyboardInterrupt
+        return run(plan, shard, limits)
+
+    monkeypatch.setattr(FrontierPlan, "run", watched)
+    assert cli(*words).status == 130
+    ran = cli(*words)
+    assert "resuming from 3 shards" in ran.err and "other orders: passed" in ran.err
+    assert len(swept) - 1 == len(set(swept)) == row["shards"]
+    assert len(kt.load(runs=True)) == len(list(Path("results/shards").iterdir())) == 1
+    assert cli(*words, "--seed", 1).status == 0 and len(swept) - 1 == 2 * row["shards"]
+
+
+def test_the_checks_run_where_their_shards_cannot_be_kept(cli):
+    cli("count", *BOARD[:5])
+    Path("results/reordered").write_text("in the way")
+    assert "other orders: passed" in cli("confirm", *BOARD, "--checks-only").err
+
+
+def test_random_shards_are_drawn_however_much_of_the_work_the_widest_has():
+    records = [Record((n,), (1,), 1, 0.0, 0.0, n) for n in range(500)]
+    records.append(widest := Record((500,), (1,), 500, 0.0, 0.0, 500))
+    first, second = (cross_checks._draw(records, 0.02, seed) for seed in (0, 1))
+    assert first[0] == second[0] == widest and len(set(first)) == 21 and first != second
 
 
 def test_an_interrupted_second_count_resumes(cli, monkeypatch):

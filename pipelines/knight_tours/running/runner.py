@@ -79,18 +79,23 @@ class Run(Generic[Answer]):
         return fingerprint == self.plan.fingerprint
 
     def differences(self, stored: Stored, shards: Sequence[Shard]) -> list[str]:
-        """Count stored shards again, saving nothing: a sentence on each that comes out differently."""
+        """`compare`, counting from nothing and saving nothing."""
         again = Run(self.plan, self.recipe, replace(self.settings, results=None, part=None, force=True))
         again.title = f"{self.title}, recounting"
-        again.run_exactly(shards)
-        cover, faults = Cover(self.plan, again.done), []
+        return again.compare(stored, shards)
+
+    def compare(self, stored: Stored, shards: Sequence[Shard]) -> list[str]:
+        """Run these of another run's shards: a sentence on each that comes out differently."""
+        self.run_exactly(shards)
+        cover, faults = Cover(self.plan, self.done), []
+        kept = f" in {self.log.folder}" if self.log else ""
         for shard in shards:
             old, new = stored.records[shard].values, added(piece.values for piece in cover.pieces(shard))
             if old != new:
                 was, now = store.first_difference(old, new)
                 faults.append(
                     f"{self.recipe.question}: shard {shard_name(shard)} is stored as {was} "
-                    f"in {stored.folder}, but now counts as {now}"
+                    f"in {stored.folder}, but now counts as {now}{kept}"
                 )
         return faults
 
@@ -107,8 +112,7 @@ class Run(Generic[Answer]):
 
     def progress(self) -> Meter:
         """How far the finished shards go."""
-        finished, seconds, left = Cover(self.plan, self.done).costs(self._top())
-        return Meter(self.title, finished + left, show=False, done=finished, cpu_seconds=seconds)
+        return self._meter(self._top(), show=False)
 
     def complete(self) -> Answer | None:
         """Run what is missing of the plan or of this part. None if other parts are missing still."""
@@ -170,17 +174,18 @@ class Run(Generic[Answer]):
         cover = Cover(self.plan, self.done)
         return {shard: cover.pieces(shard) for shard in self._top() if not cover.missing([shard])}
 
+    def _meter(self, wanted: Sequence[Shard], *, show: bool, workers: int = 1) -> Meter:
+        title = f"{self.title}, part {self.settings.part}" if self.settings.part else self.title
+        finished, seconds, left = Cover(self.plan, self.done).costs(wanted)
+        return Meter(title, finished + left, show=show, workers=workers, done=finished, cpu_seconds=seconds)
+
     def _run(
         self, shards: Sequence[Shard], wanted: Sequence[Shard], workers: Workers
     ) -> Generator[Record, None, None]:
         """`wanted` is what the meter measures: the shards, and those of the same work that are finished."""
         plan, settings = self.plan, self.settings
-        title = f"{self.title}, part {settings.part}" if settings.part else self.title
-        finished, seconds, _ = Cover(plan, self.done).costs(wanted)
-        total = finished + sum(map(plan.cost, shards))
-        meter = Meter(
-            title, total, show=settings.progress, workers=workers.cores, done=finished, cpu_seconds=seconds
-        )
+        meter = self._meter(wanted, show=settings.progress, workers=workers.cores)
+        title, meter.total = meter.title, meter.done + sum(map(plan.cost, shards))  # Splitting adds cost.
         patience = Patience(self.recipe, settings, meter)
         patience.check()
         if settings.results:
@@ -207,7 +212,7 @@ class Run(Generic[Answer]):
                     patience.check()
         except KeyboardInterrupt:
             if self.log and self.done:
-                self.log.flush()
+                self.log.flush()  # before saying so
                 log.info("%s: %.1f%% is stored, and the same command carries on.", title, 100 * meter.share)
             raise
         finally:

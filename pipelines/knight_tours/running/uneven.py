@@ -40,9 +40,9 @@ class UnevenRound:
         cls, plan: Plan[Any], costs: Mapping[Shard, float], shares: Shares, outgrown: Collection[Shard]
     ) -> Self | None:
         """None if equal shares are as good. The `outgrown` shards are known not to be light."""
-        order = sorted(costs, key=lambda shard: -costs[shard])
-        if shares.workers < 2 or (most := plan.ample_bytes(order[0])) <= shares.each:
+        if shares.workers < 2 or (most := plan.ample_bytes(max(costs, key=costs.__getitem__))) <= shares.each:
             return None
+        order = sorted(costs, key=lambda shard: -costs[shard])
         small = int(_SMALL_SHARE * shares.each)
         spare = (shares.each - small) * shares.workers
         large_threads = max(1, min(shares.workers // 2, int(spare / (most - small))))

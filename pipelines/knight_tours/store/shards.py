@@ -37,6 +37,8 @@ COLUMNS: Columns = (
 )
 SET_ASIDE = "set-aside"
 """Holds a results folder for each lot of shards that came into doubt. Nothing reads it unasked."""
+REORDERED = "reordered"
+"""A results folder for the shards that `confirm` has swept in other orders. No count is made from them."""
 
 _FOLDER = re.compile(r".*-([0-9a-f]{16})-([0-9a-f]{16})")
 _UNSAVED_SECONDS = 0.25

@@ -1,15 +1,12 @@
-"""Confirming a count: a second full count by an independent route, and the checks that need none."""
+"""Confirming a count: a second full count by an independent route, and then the `cross_checks`."""
 
 import logging
-import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
-from knight_tours.published import values
 from knight_tours.question import Question
 from knight_tours.readers.settings import positive_seconds, whole_number
 from knight_tours.running import plans, runner
@@ -20,12 +17,13 @@ from knight_tours.store.counts import Counts
 from knight_tours.store.derived import family, fill_shared_by
 from knight_tours.store.parquet import Row
 from knight_tours.store.recipes import Recipe
-from knight_tours.store.shards import Stored, by_plan, read_shards, shard_folders
-from knight_tours.tasks import strips
+from knight_tours.store.shards import Stored, read_shards, shard_folders
+from knight_tours.tasks import cross_checks, strips
 from knight_tours.tasks.count import carry_out, count_questions
+from knight_tours.tasks.cross_checks import Check
 from knight_tours.tasks.reuse import wrong_totals
 from knight_tours.tasks.standing import is_proved_zero
-from knight_tours.text import decimal_text, plural, quote
+from knight_tours.text import quote
 from tour_engine.errors import BadInput, Inconsistent, TooLarge, Unfinished
 from tour_engine.plans import Plan
 
@@ -35,8 +33,6 @@ _AFFORDABLE_SECONDS, _AFFORDABLE_RATIO = 60.0, 3.0
 """The other engine is used if it needs no more than this time, or this many times the first count's."""
 _MOST_NEW_COUNTS = 2
 """A run of format 1 whose plan is lost could be the image of any new one, so two new ones may be needed."""
-_MOST_ERRORS = 5
-"""An estimate this many standard errors away is a fault."""
 
 
 class Thoroughness(NamedTuple):
@@ -46,14 +42,6 @@ class Thoroughness(NamedTuple):
     share: float
     seconds: float | None
     seed: int
-
-
-class Check(NamedTuple):
-    """`passed` is None if the check does not apply or decides nothing."""
-
-    name: str
-    passed: bool | None
-    result: str
 
 
 @dataclass
@@ -107,10 +95,10 @@ def confirm(question: Question, settings: Settings, thoroughness: Thoroughness) 
     unstored = replace(usual, results=None)
     seconds = seconds or min(60.0, max(2.0, min(run["cpu_seconds"] or 0 for run in runs) / 10))
     evidence.checks += [
-        _published(question),
-        _burnside(question, tours, unstored),
-        _estimate(question, tours, unstored, seconds, seed),
-        _reordered(runs, stored, unstored, share, seed),
+        cross_checks.published(question),
+        cross_checks.burnside(question, tours, unstored),
+        cross_checks.estimated(question, tours, unstored, seconds, seed),
+        cross_checks.reordered(runs, stored, usual, share, seed),
     ]
     return evidence
 
@@ -185,80 +173,3 @@ def _candidates(
         quiet = replace(settings, plan_seed=seed, results=None, progress=False)
         if run := strips.strip_run([question], [question], quiet):
             yield run.plan, run.recipe
-
-
-def _published(question: Question) -> Check:
-    """A count that differs from one has not come this far."""
-    references = ", ".join(value.reference for value in values.lookup(question))
-    return Check(
-        "Published values",
-        bool(references) or None,
-        f"equal to {references}" if references else "none shipped",
-    )
-
-
-def _burnside(question: Question, tours: int, settings: Settings) -> Check:
-    from tour_engine.frontier.burnside import congruence
-
-    name = "Burnside's congruence"
-    try:
-        with busy(f"{question}: planning the symmetric tours", show=settings.progress):
-            found = congruence(question.problem)
-        if found is None:
-            return Check(name, None, "symmetry says nothing about this count")
-        run = Run(found.fixed, plans.recipe_of(question, found.fixed, settings), settings)
-        run.title = f"{question}: symmetric tours"
-        fixed = run.complete() or 0
-    except Unfinished as error:
-        return Check(name, None, str(error).splitlines()[0])
-    classes, remainder = divmod(tours + fixed, found.modulus)
-    total = f"the other symmetries fix {decimal_text(fixed)} tours in all; with the count, that is"
-    if remainder:
-        return Check(name, False, f"{total} {remainder} modulo {found.modulus}, not 0")
-    return Check(name, True, f"{total} {found.modulus} times {decimal_text(classes)}, the number of classes")
-
-
-def _estimate(question: Question, tours: int, settings: Settings, seconds: float, seed: int) -> Check:
-    from knight_tours.tasks.estimate import estimate
-
-    name = "An independent estimate"
-    try:
-        guess = estimate(question, settings, seconds, seed)
-    except Unfinished as refusal:
-        return Check(name, None, str(refusal).splitlines()[0])
-    off, result = abs(guess.tours - tours), f"{guess.tours:.6e}" if guess.tours else "0"
-    if guess.error is None or not guess.trusted:
-        return Check(name, None, f"{result} in {seconds:.0f} s, with an error that cannot be trusted")
-    error = max(guess.error, Decimal(tours) / 10**6)  # Its weights are floats.
-    errors = off / error if error else Decimal("Infinity" if off else 0)
-    result += f", standard error {error:.1e}, in {seconds:.0f} s with seed {seed}: {errors:.1f} errors away"
-    return Check(name, errors < _MOST_ERRORS, result)
-
-
-def _reordered(
-    runs: Sequence[Row], stored: Sequence[Stored], settings: Settings, share: float, seed: int
-) -> Check:
-    """The widest shard and random ones. Their values must not depend on the levels on the way."""
-    name, counted = (
-        "Shards swept in other orders",
-        {run["plan"] for run in runs if run["engine"] == "frontier"},
-    )
-    groups = [g for g in by_plan(stored) if g[0].recipe.plan in counted and g[0].recipe.purpose == "count"]
-    if not share or not groups or not groups[0][0].records:
-        return Check(
-            name, None, "none was asked for" if groups else "no shards of a frontier plan are stored"
-        )
-    first = runner.replay(groups[0], settings, vouch=False)
-    records, chosen, work = sorted(first.done.values()), [], 0
-    random.Random(seed).shuffle(records)
-    widest, whole = max(records, key=lambda record: record.peak_bytes), sum(record.work for record in records)
-    for record in [widest, *(record for record in records if record is not widest)]:
-        chosen.append(record.shard)
-        if (work := work + record.work) >= share * whole:
-            break
-    plan: Any = first.plan
-    again = Run(plan.reordered(seed), first.recipe, settings)
-    if faults := again.differences(replace(groups[0][0], records=first.done), chosen):
-        return Check(name, False, "; ".join(faults))
-    part = f"{plural(len(chosen), 'shard')} of plan {plan.id}, {work / (whole or 1):.1%} of its work"
-    return Check(name, True, f"{part}, with seed {seed}: all as stored")
