@@ -82,8 +82,18 @@ def test_a_dry_run_says_how_far_a_count_has_come(cli):
     cli("run", "job.toml", "--part", "1/2")
     [after] = cli("run", "job.toml", "--dry-run", "--json").rows
     assert before["share_done"] == 0 and 0.3 < after["share_done"] < 0.7
-    assert f"{after['share_done']:.1%}" in cli("run", "job.toml", "--dry-run").out
+    shown = cli("run", "job.toml", "--dry-run")
+    assert f"{after['share_done']:.1%}" in shown.out and "is left, by the stored shards' times" in shown.err
     assert not Path("results/counts/7x8.parquet").exists()
+
+
+@pytest.mark.parametrize("boards", ["6x6", "3x20..21"])
+def test_a_dry_run_knows_that_a_count_by_the_named_plan_is_reused(cli, boards):
+    cli("count", boards, "--kind", "closed", "--plan-seed", 1)
+    for seed in (1, 2):
+        Path("job.toml").write_text(f'[[count]]\nboards = ["{boards}"]\nkind = "closed"\nplan_seed = {seed}')
+        rows = cli("run", "job.toml", "--dry-run", "--json").rows
+        assert {row["action"] == "reuse" for row in rows} == {seed == 1}
 
 
 def test_csv_keeps_long_counts_and_names_as_text(cli):

@@ -49,6 +49,9 @@ class _Guess(NamedTuple):
     share_done: float | None
 
 
+_REUSE = _Guess("reuse", 0.0, 1.0)
+
+
 @dataclass(frozen=True)
 class DryRun:
     """Errors are standard errors. `peak_bytes` is for the whole run, and `shard_bytes` for one worker.
@@ -103,11 +106,7 @@ def guesses(questions: Sequence[Question], settings: Settings) -> Iterator[Row]:
     That time is the planner's guess, corrected by the real times of any stored shards.
     """
     questions, quiet = for_saved_plan(questions, settings), replace(settings, results=None)
-    found: dict[str, _Guess] = {}
-    for question in questions:
-        runs = Counts(settings.results).runs(question) if settings.results else []
-        if reuse.reusable(runs, reuse.given((run["status"] for run in runs), settings)):
-            found[question.key] = _Guess("reuse", 0.0, 1.0)
+    found = {question.key: _REUSE for question in questions if _is_reused(question, settings)}
     for group in strips.groups(questions, settings):
         wanted = [question for question in group if question.key not in found]
         if (
@@ -116,11 +115,18 @@ def guesses(questions: Sequence[Question], settings: Settings) -> Iterator[Row]:
             and (terms := strips.covered(run, wanted))
         ):
             guess = _Guess("strip", plans.total_cost(run.plan) / len(terms), None)
-            found |= {term.key: guess for term in terms}
+            found |= {
+                term.key: _REUSE if _is_reused(term, settings, run.plan.id) else guess for term in terms
+            }
     for question in questions:
         if question.key not in found:
             found[question.key] = _guess_alone(question, settings)
         yield question.columns() | found[question.key]._asdict()
+
+
+def _is_reused(question: Question, settings: Settings, plan: str | None = None) -> bool:
+    runs = Counts(settings.results).runs(question) if settings.results else []
+    return bool(reuse.reusable(runs, reuse.given((run["status"] for run in runs), settings), plan))
 
 
 def _guess_alone(question: Question, settings: Settings) -> _Guess:
@@ -129,6 +135,8 @@ def _guess_alone(question: Question, settings: Settings) -> _Guess:
         run = runner.Run(*plans.choose_plan(question, "count", quiet, stored), quiet)
     except TooLarge:
         return _Guess("refuse", None, None)
+    if _is_reused(question, settings, run.plan.id):
+        return _REUSE
     run.adopt(stored, vouch=False)
     meter = run.progress()
     return _Guess(run.plan.engine, meter.cpu_seconds_left(), meter.share)

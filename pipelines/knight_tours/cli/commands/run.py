@@ -41,6 +41,7 @@ def command(
         return count_all(entries, json)
     rows = [row for entry in entries for row in guesses(*entry)]
     seconds = [row["guessed_cpu_seconds"] for row in rows]
+    begun = [row["action"] != "reuse" and row["share_done"] for row in rows]
     if json:
         for row in rows:
             output.print_json(row)
@@ -49,11 +50,10 @@ def command(
             "action": [row["action"] for row in rows],
             "time": [in_time(s) if s else "" for s in seconds],
         }
-        if any(begun := [row["action"] != "reuse" and row["share_done"] for row in rows]):
+        if any(begun):
             costs["done"] = [f"{share:.1%}" if share else "" for share in begun]
             costs["time left"] = costs.pop("time")
         print(fitted(question_columns(rows) | costs), flush=True)
-    output.message(
-        f"About {in_time(sum(filter(None, seconds)))} of processor time in all, by the planner's guess."
-    )
+    basis = "is left, by the stored shards' times" if any(begun) else "in all, by the planner's guess"
+    output.message(f"About {in_time(sum(filter(None, seconds)))} of processor time {basis}.")
     return output.DONE
