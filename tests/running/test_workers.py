@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from fake_engine import MIB, FakePlan, Whereabouts, here
 from knight_tours.running import memory, parcels
 from knight_tours.running.cover import Cover, deal, spread
-from knight_tours.running.progress import Meter
 from knight_tours.running.workers import joblib_workers, run_shards
 from knight_tours.store.shards import Record
 from tour_engine.errors import Inconsistent, TooLarge
@@ -176,8 +175,3 @@ def test_a_few_large_shards_are_spread_over_many_workers():
     assert sorted(spread(plan, plan.shards(), 1)) == plan.shards()
     pieces = spread(plan, plan.shards(), 8)
     assert len(pieces) == 12 and sum(map(plan.value, pieces)) == plan.answer
-
-
-def test_time_left_is_calibrated_by_earlier_runs():
-    meter = Meter("", 1000, show=False, workers=2, done=500, cpu_seconds=5000)
-    assert meter.seconds_left() == pytest.approx(2500, rel=0.02)

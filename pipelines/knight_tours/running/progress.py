@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import TracebackType
 from typing import Any, Self
 
@@ -56,15 +56,21 @@ class Meter:
         self.title, self.total, self.done = title, total, done
         self._show, self._workers, self._cpu_seconds = show, workers, cpu_seconds
         self._began = self._last = time.monotonic()
-        self._cpu_before = cpu_seconds
-        self._next_line = _FIRST_LINE_SECONDS
+        self._cpu_before, self._own_before, self._used = cpu_seconds, time.process_time(), 0.0
         self._bar: Any = None
+        self._over = threading.Event()
+        self._reporter = threading.Thread(target=self._report, daemon=True)
 
     def __enter__(self) -> Self:
+        if self._show and not sys.stderr.isatty():
+            self._reporter.start()
         self._draw()
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._over.set()
+        if self._reporter.is_alive():
+            self._reporter.join()
         if self._bar is not None:
             self._bar.stop()
 
@@ -73,6 +79,8 @@ class Meter:
         self._cpu_seconds += cpu_seconds
         self._workers = workers or self._workers
         self._last = time.monotonic()
+        # This process's own time includes the shards in progress, if the workers are its threads.
+        self._used = max(self._cpu_seconds - self._cpu_before, time.process_time() - self._own_before)
         self._draw()
 
     @property
@@ -86,26 +94,30 @@ class Meter:
 
     def seconds_left(self) -> float:
         speed = float(self._workers)
-        elapsed, used = self._last - self._began, self._cpu_seconds - self._cpu_before
+        elapsed, used = self._last - self._began, self._used
         if elapsed > 0 and used > 0:
-            # A busy machine gives less than a core to each worker. Shards in progress bias this at first.
+            # A busy machine gives less than a core to each worker. This is rough at first.
             trust = min(1.0, elapsed / 60) * min(1.0, 20 * self.share)
             speed += trust * (min(speed, used / elapsed) - speed)
         left = self.cpu_seconds_left() / max(speed, 0.1)
         return max(0.0, left - (time.monotonic() - self._last))
 
     def _draw(self) -> None:
-        if not self._show:
+        if not (self._show and sys.stderr.isatty()):
             return
-        elapsed = time.monotonic() - self._began
         if self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=self.done, total=self.total or 1)
-        elif sys.stderr.isatty():
-            if elapsed + self.seconds_left() > _QUICK_SECONDS:
-                self._bar = self._start_bar()
-        elif elapsed >= self._next_line and self.done < self.total:
-            self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
-            print(f"{self.title}: {self.share:.1%} done, {self}", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._began + self.seconds_left() > _QUICK_SECONDS:
+            self._bar = self._start_bar()
+
+    def _report(self) -> None:
+        """Lines come by the clock, since one shard may take an hour."""
+        pause = _FIRST_LINE_SECONDS
+        while not self._over.wait(pause):
+            pause = min(time.monotonic() - self._began, _LONGEST_SILENCE_SECONDS)
+            if self.done < self.total:
+                with suppress(OSError):  # A full log is no reason to stop counting.
+                    print(f"{self.title}: {self.share:.1%} done, {self}", file=sys.stderr, flush=True)
 
     def __str__(self) -> str:
         return f"about {in_time(max(1.0, self.seconds_left()))} left"
