@@ -1,6 +1,7 @@
 """Counting a large shard: each half is swept only once for as long as its counts are exact.
 
-That sweep turns to bundles where they pay. It ends in a *checkpoint*, which is most often the last level.
+That sweep turns to bundles where they pay, and back to states when a count outgrows its lane, which is often
+a few stages before the cut. It ends in a *checkpoint*, which is most often the last level, and so small.
 Otherwise the passes for a bound and for each prime (see `levels`) repeat only the few stages that are left.
 Those have narrower blocks than the middle of the sweep, so their states get more bits for the count.
 """
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tour_engine.errors import Inconsistent
 from tour_engine.frontier.bundling import Leg, Overflow, TooSparse, rehearse, sweep_in_bundles
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.kernels import packing
@@ -37,6 +39,8 @@ _ENTRY_WORDS = 20
 """The room for each state that the way in needs: five words in each of two levels, and some to grow."""
 _STATE_WORDS = 1.5
 """At the cut, a level takes about this many times the words in states that it takes in bundles."""
+_BITS_AFTER_BUNDLES = 34
+"""What ten pairs leave. With more, a checkpoint's counts might not fit the bits of the other half's."""
 
 
 class _Checkpoint(NamedTuple):
@@ -67,11 +71,15 @@ def count_large_cycles(
         checkpoints = [swept[0], swept[1]]
         bits = min(checkpoint.most_bits for checkpoint in checkpoints)
         for level, _, own_bits, _ in checkpoints:
-            if not packing.repack(space.words[level.origin :][: level.size], own_bits, bits):
+            if not _repack(space, level, own_bits, bits):
                 raise Overflow
         halves.count_bits = bits
         return halves.count([(checkpoint.level, checkpoint.done) for checkpoint in checkpoints])
     return halves.count()
+
+
+def _repack(space: Workspace, level: Level, old_bits: int, new_bits: int) -> bool:
+    return bool(packing.repack(space.words[level.origin :][: level.size], old_bits, new_bits))
 
 
 def legs_of(stages: Sequence[Stage], levels: Sequence[Array], steps: Sequence[Step]) -> list[Leg]:
@@ -116,7 +124,7 @@ def _sweep_exactly(
     rehearsed: Sequence[Rehearsed],
 ) -> _Checkpoint:
     """A half's checkpoint, on the low end. It turns to bundles after the stage `entry`."""
-    space, bits = halves.space, halves.count_bits
+    space, first_bits = halves.space, halves.count_bits
     marks, upward = {side: space.mark(side) for side in (True, False)}, len(stages) % 2 == 0
     level, done = halves.start(upward), 0
     while done < len(stages):
@@ -127,9 +135,12 @@ def _sweep_exactly(
         level, upward, done = after, not upward, done + 1
         if done - 1 == entry and _ENTRY_WORDS * level.size < space.high - space.low:
             with suppress(Overflow, TooSparse):
-                level, more = sweep_in_bundles(space, level, bits, legs[done - 1 :], rehearsed)
-                done, bits = done + more, legs[done + more - 1].count_bits
-                break
+                level, more = sweep_in_bundles(space, level, first_bits, legs[done - 1 :], rehearsed)
+                level, upward, done = halves.settled(level, marks[True], marks[False]), True, done + more
+                halves.count_bits = min(legs[done - 1].count_bits, _BITS_AFTER_BUNDLES)
+                if not _repack(space, level, legs[done - 1].count_bits, halves.count_bits):
+                    raise Inconsistent("a count from a bundle is larger than its lane")
+    bits, halves.count_bits = halves.count_bits, first_bits
     most_bits = legs[done - 1].count_bits if done else bits
     return _Checkpoint(halves.settled(level, marks[True], marks[False]), done, bits, most_bits)
 

@@ -200,6 +200,25 @@ def test_more_live_ends_than_nibbles_up_to_the_cut(monkeypatch):
     assert left == [0, 0]
 
 
+@pytest.mark.parametrize("swaps", [0, 3])
+@pytest.mark.parametrize(("bits", "at_the_cut"), [(34, True), (7, False)])
+def test_a_half_that_outgrows_its_lanes_goes_on_in_states_while_exact(monkeypatch, bits, at_the_cut, swaps):
+    """Or an early level, which is far larger than the last, would be in the other half's way."""
+    plan, left, reached = knight_plan(6, 8, pins=1), always_bundle(monkeypatch, swaps), []
+    sweep = checkpoints._sweep_exactly
+
+    def noted(halves, stages, *others):
+        checkpoint = sweep(halves, stages, *others)
+        reached.append(checkpoint.done == len(stages))
+        return checkpoint
+
+    monkeypatch.setattr(checkpoints, "_sweep_exactly", noted)
+    monkeypatch.setattr(checkpoints, "_BITS_AFTER_BUNDLES", bits)
+    monkeypatch.setattr(bundling, "COUNT_BITS", 5)
+    assert values(plan, count_large_cycles) == values(plan, count_cycles)
+    assert max(left) > 1 and all(reached) == at_the_cut
+
+
 def test_a_large_count_takes_bundles_and_orders_of_its_own(monkeypatch):
     plan, left = knight_plan(6, 8, pins=2), always_bundle(monkeypatch, 0, labels=3)
     expected = [value * plan.multiplier(0) for value in values(plan, count_cycles)]
