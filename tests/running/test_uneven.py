@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import knight_tours as kt
 from fake_engine import MIB, FakePlan, engine_for
-from knight_tours.running import memory, plans
+from knight_tours.running import memory, plans, workers
 from knight_tours.running.workers import joblib_workers, run_shards
 from tour_engine.plans import ShardTooLarge
 
@@ -59,7 +59,7 @@ def run(kinds, jobs):
     assert sum(result.tally.values[0] for result in done) == plan.answer
     assert sum(result.weight for result in done) == pytest.approx(sum(map(plan.cost, plan.shards())))
     assert plan.most_held <= jobs * EQUAL * MIB
-    return {result.shard for result in done}
+    return [result.shard for result in done]
 
 
 HEAVY, MIDDLING, LIGHT = (10, 450, 450), (3, 200, 200), (1, 50, 50)
@@ -80,8 +80,27 @@ def test_a_shard_that_only_seemed_light_is_retried_whole():
     assert len(run(kinds, jobs=2)) == len(kinds)
 
 
-def test_a_shard_too_heavy_for_the_large_share_is_split():
-    assert {(0, 0), (0, 1), (0, 2)} <= run(((10, 800, 800), *(LIGHT,) * 30), jobs=2)
+def test_a_shard_too_heavy_for_the_large_share_is_split_and_its_children_do_not_wait(monkeypatch):
+    split, divide, count = threading.Event(), workers._Queue.divide, Mixed.run
+
+    def after_the_split(plan, shard, limits):
+        assert shard == (0,) or split.wait(60)
+        return count(plan, shard, limits)
+
+    monkeypatch.setattr(workers._Queue, "divide", lambda *each: (divide(*each), split.set())[0])
+    monkeypatch.setattr(Mixed, "run", after_the_split)
+    order = run(((20, 800, 800), *(HEAVY,) * 5, *(LIGHT,) * 100), jobs=2)
+    assert {(0, 0), (0, 1), (0, 2)} <= set([shard for shard in order if shard[0] <= 5][:4])
+
+
+def test_much_lost_work_is_reported(monkeypatch, caplog):
+    kinds = ((10, 800, 800), *(LIGHT,) * 30)
+    with caplog.at_level("INFO", workers.log.name):
+        run(kinds, jobs=2)
+        assert not caplog.messages
+        monkeypatch.setattr(workers, "_NOTABLE_LOSS_SECONDS", 0)
+        run(kinds, jobs=2)
+    assert [message.split(" after ")[0] for message in caplog.messages] == ["Shard 0 outgrew its memory"]
 
 
 @settings(max_examples=25)

@@ -6,7 +6,7 @@ share. Shares stay uneven only while there is light work to keep the other threa
 
 import threading
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
@@ -63,6 +63,11 @@ class UnevenRound:
     def is_on(self) -> bool:
         with self._lock:
             return bool(self._light.shards and (self._heavy.shards or self._heavy.busy))
+
+    def put_first(self, children: Iterable[Shard]) -> None:
+        """A heavy shard's. Until one is stored, a restart would try their parent again."""
+        with self._lock:
+            self._heavy.shards.extendleft(children)
 
     @contextmanager
     def turn(self) -> Iterator[tuple[Shard, int] | None]:

@@ -5,10 +5,11 @@ that outgrows at least an equal share of memory, or whose worker is killed, is r
 that has none ends the round, and the next has fewer workers.
 """
 
+import logging
 import sys
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -21,11 +22,15 @@ from knight_tours.running.memory import OutOfMemory
 from knight_tours.running.parcels import Outcome, Parcel, Threaded, open_and_run
 from knight_tours.running.uneven import UnevenRound
 from knight_tours.settings import Settings
-from knight_tours.text import in_bytes
+from knight_tours.store.shards import shard_name
+from knight_tours.text import in_bytes, in_time
 from tour_engine.errors import TooLarge
 from tour_engine.plans import Plan, Shard, Tally
 
+log = logging.getLogger(__name__)
+
 _MOST_DEATHS = 6
+_NOTABLE_LOSS_SECONDS = 60
 
 
 class Done(NamedTuple):
@@ -84,7 +89,7 @@ def run_shards(
     budget, own = memory or budgets.default_budget(), own or budgets.interpreter_bytes()
     while queue.waiting:
         wanted = min(most, len(queue.waiting))
-        queue.refill = wanted == most
+        queue.refill, queue.on_split = wanted == most, None
         if workers.client:
             shares = budgets.Shares(most, (memory or 0) // most)
             outcomes = cluster.outcomes(workers.client, (*Parcel.of(plan, shares.each),), queue.feed(), most)
@@ -125,6 +130,7 @@ def _on_joblib(
     if not getattr(backend, "supports_sharedmem", False):
         calls = map(delayed(partial(open_and_run, Parcel.of(plan, shares.each))), queue.feed())
     elif uneven := UnevenRound.of(plan, queue.costs(), shares, queue.outgrown):
+        queue.on_split = uneven.put_first
         calls = map(delayed(take_turn), takewhile(UnevenRound.is_on, repeat(uneven)))
     else:
         calls = map(delayed(threaded), queue.feed(), repeat(shares.each))
@@ -162,6 +168,7 @@ class _Queue:
         """Since a shard last finished."""
         self.refill = True
         """Whether children join the round in progress. They do not if a new round would have more workers."""
+        self.on_split: Callable[[list[Shard]], None] | None = None
 
     def feed(self) -> Iterator[Shard]:
         left = sys.maxsize if self.refill else len(self.waiting)
@@ -183,6 +190,8 @@ class _Queue:
             for shard, tally, seconds in outcomes:
                 cramped = self.started.pop(shard)
                 self.spent[shard] += seconds
+                if tally is None and seconds >= _NOTABLE_LOSS_SECONDS:
+                    log.info("Shard %s outgrew its memory after %s.", shard_name(shard), in_time(seconds))
                 if tally is not None:
                     self.deaths = 0
                     yield Done(shard, tally, self.spent.pop(shard), self.weights[shard], workers)
@@ -201,6 +210,8 @@ class _Queue:
             share = self.cost(child) / total if total else 1 / len(children)
             self.weights[child], self.spent[child] = share * self.weights[shard], share * self.spent[shard]
         (self.waiting.extendleft if self.refill else self.waiting.extend)(children)
+        if self.on_split:
+            self.on_split(children)
         return bool(children)
 
     def retry_stuck(self) -> None:
