@@ -5,6 +5,7 @@ A *rehearsal* does that work alone, and so finds the size of every block beforeh
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -69,23 +70,19 @@ def rehearse(
 
 def sweep_in_bundles(
     space: Workspace, entry: Level, count_bits: int, legs: Sequence[Leg], rehearsed: Sequence[Rehearsed] = ()
-) -> tuple[Level, int]:
-    """From the states after `legs[0]`, the states after a later leg, and that leg's index.
+) -> tuple["Bundled", int]:
+    """From the states after `legs[0]`, the bundles after a later leg, and that leg's index.
 
-    They lie in free words, which the caller must take at once. Raises `TooSparse`, or `Overflow` if the
-    entry's own counts do.
+    They may lie on either end. Raises `TooSparse`, or `Overflow` if the entry's own counts do.
     """
     legs = [legs[0].thawed(), *legs[1:]]
     ways = [Way(0.0, swaps, None) for swaps in range(MOST_SWAPS + 1)]
     if rehearsed:
         ways = sorted(ways_to_fit(rehearsed, space.high - space.low))
     for _, swaps, window in ways:
-        with space.borrowed():
-            try:
-                parts, last = sweep_in_parts(space, entry, count_bits, legs, window, swaps)
-            except ShardTooLarge:
-                continue
-            return _Part(space, legs, swaps, 0).unbundle(parts, legs[last]), last
+        with suppress(ShardTooLarge), space.returned_on_failure():
+            parts, last = sweep_in_parts(space, entry, count_bits, legs, window, swaps)
+            return Bundled(_Part(space, legs, swaps, 0), parts, legs[last]), last
     raise ShardTooLarge
 
 
@@ -128,11 +125,11 @@ class _Part:
         self._fill(0, level, upward, partial(packing.bundle, entry.bounds, count_bits))
         while done < end:
             ahead = window if window and window.first == done + 1 else Window(done + 1, done + 1)
-            low, high = space.low, space.high
             try:
-                level = self._through(ahead, min(ahead.last, end), level, not upward)
+                with space.returned_on_failure():
+                    level = self._through(ahead, min(ahead.last, end), level, not upward)
             except Overflow as overflow:
-                space.low, space.high, end = low, high, overflow.args[0] - 1
+                end = overflow.args[0] - 1
             else:
                 space.free(upward, marks[upward])
                 upward, done = not upward, min(ahead.last, end)
@@ -180,21 +177,31 @@ class _Part:
             if np.count_nonzero(sample) < LEAST_FILL * len(sample):
                 raise TooSparse
 
-    def unbundle(self, parts: Sequence[Array], leg: Leg) -> Level:
-        """The states of all the parts' last levels together."""
-        space, table, blocks = self.space, labellings(self.swaps), len(leg.patterns)
-        starts = np.stack(parts, out=space.take(len(parts) * blocks).reshape(-1, blocks))
+
+class Bundled:
+    """One level in all its parts. Its states take nearly twice the room, and are made on demand."""
+
+    def __init__(self, first: _Part, parts: Sequence[Array], leg: Leg) -> None:
+        space, blocks = first.space, len(leg.patterns)
+        self._space, self._builder, self._leg, self.blocks = space, first.builder, leg, range(blocks)
+        self._table = labellings(first.swaps)
+        self._starts = np.stack(parts, out=space.take(len(parts) * blocks).reshape(-1, blocks))
         places, live, mates = np.zeros((3, SLOTS + 1), np.uint8)
-        work = Unpacking(places, live, mates, space.take(len(table.partners)), space.take(len(parts)))
-        bounds = space.take(blocks + 1)
-        bounds[0], self.builder.progress[TARGET] = space.low, 0
-        target = bundles.Target(bounds, leg.patterns, leg.freezing, space.high)
-        while self.builder.progress[TARGET] < blocks:
+        sums, cursors = space.take(len(self._table.partners)), space.take(len(parts))
+        self._work = Unpacking(places, live, mates, sums, cursors)
+
+    def states(self, blocks: range) -> Level:
+        """The level with all other blocks empty, on the low end, with its leg's count bits."""
+        space, progress, leg = self._space, self._builder.progress, self._leg
+        bounds = space.take(len(self.blocks) + 1)
+        bounds[: blocks.start + 1], progress[TARGET] = space.low, blocks.start
+        target = bundles.Target(bounds, leg.patterns[: blocks.stop], leg.freezing, space.high)
+        arguments = (self._starts, self._table, self._work, leg.count_bits, self._builder, target)
+        while progress[TARGET] < blocks.stop:
             space.limits.poll()
-            if not packing.unbundle(
-                starts, table, work, leg.count_bits, self.builder, target, TRANSITIONS_PER_CALL
-            ):
+            if not packing.unbundle(*arguments, TRANSITIONS_PER_CALL):
                 raise ShardTooLarge
+        bounds[blocks.stop :] = bounds[blocks.stop]
         level = Level(bounds, 0)
         space.take(level.size)
         return level

@@ -1,9 +1,11 @@
 """Counting a large shard: each half is swept only once for as long as its counts are exact.
 
-That sweep turns to bundles where they pay, and back to states when a count outgrows its lane, which is often
-a few stages before the cut. It ends in a *checkpoint*, which is most often the last level, and so small.
-Otherwise the passes for a bound and for each prime (see `levels`) repeat only the few stages that are left.
-Those have narrower blocks than the middle of the sweep, so their states get more bits for the count.
+That sweep turns to bundles where they pay, until a count outgrows its lane, often a little before the cut.
+It ends in a *checkpoint*, and the passes for a bound and for each prime (see `levels`) repeat only the stages
+after that. Those have narrower blocks than the middle of the sweep, so their counts get more bits.
+
+The half that is swept first carries on in states, to take less room beside the other. The other's checkpoint
+stays in bundles. The count is linear in it, so if its states do not fit, they are counted in *slices*.
 """
 
 from collections.abc import Sequence
@@ -13,8 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.errors import Inconsistent
-from tour_engine.frontier.bundling import Leg, Overflow, TooSparse, rehearse, sweep_in_bundles
+from tour_engine.frontier.bundling import Bundled, Leg, Overflow, TooSparse, rehearse, sweep_in_bundles
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.kernels import packing
 from tour_engine.frontier.kernels.bundles import Freezing
@@ -37,7 +38,7 @@ HEAD_START = 5
 """The way in is slow for each state, so it is taken this many stages earlier, while the levels are small."""
 _ENTRY_WORDS = 20
 """The room for each state that the way in needs: five words in each of two levels, and some to grow."""
-_STATE_WORDS = 1.5
+_STATE_WORDS = 1.9
 """At the cut, a level takes about this many times the words in states that it takes in bundles."""
 _BITS_AFTER_BUNDLES = 34
 """What ten pairs leave. With more, a checkpoint's counts might not fit the bits of the other half's."""
@@ -46,7 +47,7 @@ _BITS_AFTER_BUNDLES = 34
 class _Checkpoint(NamedTuple):
     """The level after `done` stages. Its states have `own_bits` for the count, and may have `most_bits`."""
 
-    level: Level
+    level: Level | Bundled
     done: int
     own_bits: int
     most_bits: int
@@ -62,24 +63,53 @@ def count_large_cycles(
     halves = Halves(space, schedule)
     legs = list(map(legs_of, schedule.halves, schedule.levels, program.halves))
     entries = [_entry(each) if bundles else None for each in legs]
+    first_bits = halves.count_bits
     with space.borrowed(), suppress(Overflow):
         turns = _rehearsals(halves, legs, entries) if heavy else {0: [], 1: []}
         swept = {
-            half: _sweep_exactly(halves, schedule.halves[half], legs[half], entries[half], rehearsed)
-            for half, rehearsed in turns.items()
+            half: _sweep_exactly(
+                halves, schedule.halves[half], legs[half], entries[half], rehearsed, turn == 0
+            )
+            for turn, (half, rehearsed) in enumerate(turns.items())
         }
-        checkpoints = [swept[0], swept[1]]
-        bits = min(checkpoint.most_bits for checkpoint in checkpoints)
-        for level, _, own_bits, _ in checkpoints:
-            if not _repack(space, level, own_bits, bits):
-                raise Overflow
-        halves.count_bits = bits
-        return halves.count([(checkpoint.level, checkpoint.done) for checkpoint in checkpoints])
+        return _count_in_slices(halves, (swept[0], swept[1]))
+    halves.count_bits = first_bits
     return halves.count()
 
 
-def _repack(space: Workspace, level: Level, old_bits: int, new_bits: int) -> bool:
-    return bool(packing.repack(space.words[level.origin :][: level.size], old_bits, new_bits))
+def _count_in_slices(halves: Halves, checkpoints: Sequence[_Checkpoint]) -> int:
+    """At most one checkpoint is in bundles. A slice of its blocks that does not fit is halved."""
+    space, waiting, total = halves.space, [range(1)], 0
+    bits = halves.count_bits = min(checkpoint.most_bits for checkpoint in checkpoints)
+    for level, _, own_bits, _ in checkpoints:
+        if isinstance(level, Bundled):
+            waiting = [level.blocks]
+        else:
+            _repack(space, level, own_bits, bits)
+
+    def start(checkpoint: _Checkpoint, blocks: range) -> tuple[Level, int]:
+        level, done, own_bits, _ = checkpoint
+        if isinstance(level, Bundled):
+            level = _repack(space, level.states(blocks), own_bits, bits)
+        return level, done
+
+    while waiting:
+        blocks = waiting.pop()
+        try:
+            with space.borrowed():
+                total += halves.count([start(checkpoint, blocks) for checkpoint in checkpoints])
+        except ShardTooLarge:
+            if len(blocks) == 1:
+                raise
+            halves.clean()
+            waiting += [blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]]
+    return total
+
+
+def _repack(space: Workspace, level: Level, old_bits: int, new_bits: int) -> Level:
+    if not packing.repack(space.words[level.origin :][: level.size], old_bits, new_bits):
+        raise Overflow
+    return level
 
 
 def legs_of(stages: Sequence[Stage], levels: Sequence[Array], steps: Sequence[Step]) -> list[Leg]:
@@ -122,8 +152,9 @@ def _sweep_exactly(
     legs: Sequence[Leg],
     entry: int | None,
     rehearsed: Sequence[Rehearsed],
+    carry_on: bool,
 ) -> _Checkpoint:
-    """A half's checkpoint, on the low end. It turns to bundles after the stage `entry`."""
+    """A half's checkpoint. It turns to bundles after the stage `entry`, and back only with `carry_on`."""
     space, first_bits = halves.space, halves.count_bits
     marks, upward = {side: space.mark(side) for side in (True, False)}, len(stages) % 2 == 0
     level, done = halves.start(upward), 0
@@ -134,12 +165,17 @@ def _sweep_exactly(
         space.free(upward, marks[upward])
         level, upward, done = after, not upward, done + 1
         if done - 1 == entry and _ENTRY_WORDS * level.size < space.high - space.low:
-            with suppress(Overflow, TooSparse):
-                level, more = sweep_in_bundles(space, level, first_bits, legs[done - 1 :], rehearsed)
-                level, upward, done = halves.settled(level, marks[True], marks[False]), True, done + more
-                halves.count_bits = min(legs[done - 1].count_bits, _BITS_AFTER_BUNDLES)
-                if not _repack(space, level, legs[done - 1].count_bits, halves.count_bits):
-                    raise Inconsistent("a count from a bundle is larger than its lane")
+            try:
+                bundled, more = sweep_in_bundles(space, level, first_bits, legs[done - 1 :], rehearsed)
+            except (Overflow, TooSparse):
+                continue
+            done += more
+            bits = legs[done - 1].count_bits
+            if not carry_on:
+                return _Checkpoint(bundled, done, bits, bits)
+            level, upward = halves.settled(bundled.states(bundled.blocks), marks[True], marks[False]), True
+            halves.count_bits = min(bits, _BITS_AFTER_BUNDLES)
+            _repack(space, level, bits, halves.count_bits)  # A lane has fewer bits, so this cannot fail.
     bits, halves.count_bits = halves.count_bits, first_bits
     most_bits = legs[done - 1].count_bits if done else bits
     return _Checkpoint(halves.settled(level, marks[True], marks[False]), done, bits, most_bits)

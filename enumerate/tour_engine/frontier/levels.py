@@ -92,6 +92,12 @@ class Sweeper:
         self.count_bits = count_bits_for(pairs)
         self.scratch, self._batch = make_scratch(space, pairs), _make_batch(space, pairs)
 
+    def clean(self) -> None:
+        """Make the scratch as new, after a kernel has run out of room in the middle of a block."""
+        batch = self._batch
+        for array in (*self.scratch, batch.inputs, batch.waiting):
+            array[:] = 0
+
     def start(self, upward: bool) -> Level:
         """The level before any step: no loose ends, in one way."""
         bounds = self.space.take(2, upward)

@@ -71,7 +71,7 @@ def use_bundles() -> None:
     # The ring's only stage, from a level with its one pattern before it.
     legs = [leg._replace(patterns=0 * leg.patterns), leg]
     rehearse(space, halves.start(upward=True), halves.count_bits, legs, [space.take(1)] * 2)
-    sweep_in_bundles(space, halves.start(upward=True), halves.count_bits, legs)
+    sweep_in_bundles(space, halves.start(upward=True), halves.count_bits, legs)[0].states(range(1))
     packing.mark_sources(leg.links, *np.ones((2, 1), np.bool_))
     packing.repack(space.words[:0], 0, 0)
 

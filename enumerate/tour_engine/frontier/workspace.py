@@ -90,6 +90,16 @@ class Workspace:
         finally:
             self.low, self.high = marks
 
+    @contextmanager
+    def returned_on_failure(self) -> Iterator[None]:
+        """As `borrowed`, but only if the block raises."""
+        marks = self.low, self.high
+        try:
+            yield
+        except BaseException:
+            self.low, self.high = marks
+            raise
+
     def offset(self, array: Array) -> int:
         """The word at which an array from `take` starts."""
         return int(array.ctypes.data - self.words.ctypes.data) // 8 if len(array) else 0

@@ -15,7 +15,7 @@ from strategies import problems
 from tour_engine.board import Board
 from tour_engine.frontier import bundling, checkpoints, labellings, levels, make_plan
 from tour_engine.frontier.checkpoints import count_large_cycles
-from tour_engine.frontier.halves import count_cycles
+from tour_engine.frontier.halves import Halves, count_cycles
 from tour_engine.frontier.kernels import outlines, wide_outlines
 from tour_engine.frontier.kernels.outlines import ACTIONS, CLOSE, DROP, FREEZE, NIBBLES, OPEN, SHIFT, TIE
 from tour_engine.frontier.kernels.packing import LINE
@@ -209,14 +209,68 @@ def test_a_half_that_outgrows_its_lanes_goes_on_in_states_while_exact(monkeypatc
 
     def noted(halves, stages, *others):
         checkpoint = sweep(halves, stages, *others)
-        reached.append(checkpoint.done == len(stages))
+        if isinstance(checkpoint.level, levels.Level):
+            reached.append(checkpoint.done == len(stages))
         return checkpoint
 
     monkeypatch.setattr(checkpoints, "_sweep_exactly", noted)
     monkeypatch.setattr(checkpoints, "_BITS_AFTER_BUNDLES", bits)
     monkeypatch.setattr(bundling, "COUNT_BITS", 5)
     assert values(plan, count_large_cycles) == values(plan, count_cycles)
-    assert max(left) > 1 and all(reached) == at_the_cut
+    assert max(left) > 1 and reached and all(reached) == at_the_cut
+
+
+def slices_of_at_most(monkeypatch, share):
+    """A larger one runs out of room once its count has begun. Returns a list that gets the others."""
+    asked, counted, states, count = [], [], bundling.Bundled.states, Halves.count
+
+    def noted(bundled, blocks):
+        asked.append((blocks, bundled.blocks))
+        return states(bundled, blocks)
+
+    def cramped(halves, *starts):
+        if starts and asked:
+            blocks, every = asked[-1]
+            if len(blocks) > max(1, share * len(every)):
+                halves.scratch.sums[:] = halves._batch.inputs[:] = halves._batch.waiting[:] = 1
+                raise ShardTooLarge
+            counted.append(blocks)
+        return count(halves, *starts)
+
+    monkeypatch.setattr(bundling.Bundled, "states", noted)
+    monkeypatch.setattr(Halves, "count", cramped)
+    monkeypatch.setattr(checkpoints, "_entry", lambda legs: 0)
+    return counted
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+@pytest.mark.parametrize(("lane_bits", "count_bits"), [(30, 46), (5, 46), (4, 8)])
+@pytest.mark.parametrize(("rows", "cols", "kind"), [(6, 8, "closed"), (5, 7, "open")])
+def test_slices_add_up_to_the_count(monkeypatch, rows, cols, kind, lane_bits, count_bits, heavy):
+    plan = knight_plan(rows, cols, kind, pins=1)
+    expected, _, counted = (
+        values(plan, count_cycles),
+        always_bundle(monkeypatch, 1),
+        slices_of_at_most(monkeypatch, 0.2),
+    )
+    monkeypatch.setattr(bundling, "COUNT_BITS", lane_bits)
+    monkeypatch.setattr(levels, "MOST_COUNT_BITS", count_bits)
+    assert values(plan, partial(count_large_cycles, heavy=heavy)) == expected
+    assert len(counted) >= 5
+
+
+@pytest.mark.parametrize("pairs", [7, 8, 9, 12])
+@pytest.mark.parametrize("turns", [(0, 1), (1, 0)])
+def test_slices_of_wide_blocks(monkeypatch, pairs, turns):
+    (_, plan, tours), _, counted = (
+        spoked_rings(pairs),
+        always_bundle(monkeypatch, 0),
+        slices_of_at_most(monkeypatch, 0.3),
+    )
+    monkeypatch.setattr(checkpoints, "_rehearsals", lambda *_: {half: [] for half in turns})
+    monkeypatch.setattr(bundling, "COUNT_BITS", 3)
+    assert values(plan, partial(count_large_cycles, heavy=True)) == [tours]
+    assert len(counted) > 1
 
 
 def test_a_large_count_takes_bundles_and_orders_of_its_own(monkeypatch):
