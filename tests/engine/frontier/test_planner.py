@@ -1,5 +1,6 @@
 """The planner: second plans, other orders, and graphs that are long or hopeless."""
 
+import gc
 import tracemalloc
 from dataclasses import replace
 from itertools import product
@@ -137,6 +138,7 @@ def test_the_planner_s_memory_grows_in_proportion_to_the_squares():
     peaks = []
     for length in (100, 100, 400):
         problem = problem_of(Board(3, length), "open", start=0)
+        gc.collect()  # Empties the free lists, whose reuse would go untraced.
         tracemalloc.start()
         make_plan(problem)
         peaks.append(tracemalloc.get_traced_memory()[1])
