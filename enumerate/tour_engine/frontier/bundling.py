@@ -82,7 +82,7 @@ def sweep_in_bundles(
     for _, swaps, window in ways:
         with suppress(ShardTooLarge), space.returned_on_failure():
             parts, last = sweep_in_parts(space, entry, count_bits, legs, window, swaps)
-            return Bundled(_Part(space, legs, swaps, 0), parts, legs[last]), last
+            return Bundled(space, parts, legs[last], swaps), last
     raise ShardTooLarge
 
 
@@ -100,6 +100,18 @@ def sweep_in_parts(
     return parts, last
 
 
+def _builder(space: Workspace, legs: Sequence[Leg], swaps: int, number: int) -> Builder:
+    return Builder(
+        space.words,
+        space.words.view(np.int32),
+        programs(swaps, number),
+        inputs=space.take(3 * max(1, *(len(leg.moves) for leg in legs))).reshape(-1, 3),
+        tallies=np.zeros((LABELS + 1, 2), np.int64),
+        mates=np.zeros((2, SLOTS + 1), np.int64),
+        progress=np.zeros(LEAST_ROOM + 1, np.int64),
+    )
+
+
 class _Part:
     """A level of bundles is an array that says where each block starts."""
 
@@ -107,15 +119,7 @@ class _Part:
         self, space: Workspace, legs: Sequence[Leg], swaps: int, number: int, window: Window | None = None
     ) -> None:
         self.space, self.legs, self.swaps, self.number, self.window = space, legs, swaps, number, window
-        self.builder = Builder(
-            space.words,
-            space.words.view(np.int32),
-            programs(swaps, number),
-            inputs=space.take(3 * max(1, *(len(leg.moves) for leg in legs))).reshape(-1, 3),
-            tallies=np.zeros((LABELS + 1, 2), np.int64),
-            mates=np.zeros((2, SLOTS + 1), np.int64),
-            progress=np.zeros(LEAST_ROOM + 1, np.int64),
-        )
+        self.builder = _builder(space, legs, swaps, number)
 
     def sweep(self, entry: Level, count_bits: int, end: int) -> tuple[Array, int]:
         """The last level up to `end` whose counts fit, and its index. Each level frees the one before it."""
@@ -181,10 +185,10 @@ class _Part:
 class Bundled:
     """One level in all its parts. Its states take nearly twice the room, and are made on demand."""
 
-    def __init__(self, first: _Part, parts: Sequence[Array], leg: Leg) -> None:
-        space, blocks = first.space, len(leg.patterns)
-        self._space, self._builder, self._leg, self.blocks = space, first.builder, leg, range(blocks)
-        self._table = labellings(first.swaps)
+    def __init__(self, space: Workspace, parts: Sequence[Array], leg: Leg, swaps: int) -> None:
+        blocks = len(leg.patterns)
+        self._space, self._leg, self.blocks = space, leg, range(blocks)
+        self._builder, self._table = _builder(space, [leg], swaps, 0), labellings(swaps)
         self._starts = np.stack(parts, out=space.take(len(parts) * blocks).reshape(-1, blocks))
         places, live, mates = np.zeros((3, SLOTS + 1), np.uint8)
         sums, cursors = space.take(len(self._table.partners)), space.take(len(parts))

@@ -190,12 +190,13 @@ class _Queue:
             for shard, tally, seconds in outcomes:
                 cramped = self.started.pop(shard)
                 self.spent[shard] += seconds
-                if tally is None and seconds >= _NOTABLE_LOSS_SECONDS:
-                    log.info("Shard %s outgrew its memory after %s.", shard_name(shard), in_time(seconds))
                 if tally is not None:
                     self.deaths = 0
                     yield Done(shard, tally, self.spent.pop(shard), self.weights[shard], workers)
-                elif cramped:
+                    continue
+                if seconds >= _NOTABLE_LOSS_SECONDS:
+                    log.info("Shard %s outgrew its memory after %s.", shard_name(shard), in_time(seconds))
+                if cramped:
                     self.outgrown.add(shard)
                     self.waiting.appendleft(shard)
                 elif not self.divide(shard):
