@@ -14,6 +14,7 @@ from knight_tours.text import in_time, printable
 _BUSY_SECONDS = 0.8
 _FIRST_LINE_SECONDS = 10.0
 _LONGEST_SILENCE_SECONDS = 300.0
+_OVERDUE_SECONDS = 5.0
 _QUICK_SECONDS = 0.3
 """Work expected to take less than this gets no bar unless it overruns."""
 
@@ -40,7 +41,8 @@ class Meter:
     """Progress through `total` units of cost, which are rough processor seconds.
 
     `done` units were finished by earlier runs, in `cpu_seconds`. The time left is the cost left, at the
-    processor seconds per unit of all finished shards, shared among the workers.
+    processor seconds per unit of all finished shards, shared among the workers. `pace` is the seconds
+    per unit that are expected before any has finished.
     """
 
     def __init__(
@@ -52,8 +54,9 @@ class Meter:
         workers: int = 1,
         done: float = 0.0,
         cpu_seconds: float = 0.0,
+        pace: float = 1.0,
     ) -> None:
-        self.title, self.total, self.done = title, total, done
+        self.title, self.total, self.done, self._pace = title, total, done, pace
         self._show, self._workers, self._cpu_seconds = show, workers, cpu_seconds
         self._began = self._last = time.monotonic()
         self._cpu_before, self._own_before, self._used = cpu_seconds, time.process_time(), 0.0
@@ -89,18 +92,21 @@ class Meter:
 
     def cpu_seconds_left(self) -> float:
         prior = min(0.002 * self.total, 10.0)  # The plan's own guess counts for a little at the start.
-        rate = (self._cpu_seconds + prior) / (self.done + prior) if self.done + prior else 1.0
+        rate = (self._cpu_seconds + prior * self._pace) / (self.done + prior) if self.done + prior else 1.0
         return max(0.0, self.total - self.done) * rate
 
     def seconds_left(self) -> float:
+        return max(0.0, self._due() - time.monotonic())
+
+    def _due(self) -> float:
+        """When the work is expected to end, by the monotonic clock."""
         speed = float(self._workers)
         elapsed, used = self._last - self._began, self._used
         if elapsed > 0 and used > 0:
             # A busy machine gives less than a core to each worker. This is rough at first.
             trust = min(1.0, elapsed / 60) * min(1.0, 20 * self.share)
             speed += trust * (min(speed, used / elapsed) - speed)
-        left = self.cpu_seconds_left() / max(speed, 0.1)
-        return max(0.0, left - (time.monotonic() - self._last))
+        return self._last + self.cpu_seconds_left() / max(speed, 0.1)
 
     def _draw(self) -> None:
         if not (self._show and sys.stderr.isatty()):
@@ -120,6 +126,8 @@ class Meter:
                     print(f"{self.title}: {self.share:.1%} done, {self}", file=sys.stderr, flush=True)
 
     def __str__(self) -> str:
+        if time.monotonic() > self._due() + _OVERDUE_SECONDS:
+            return "slower than expected"
         return f"about {in_time(max(1.0, self.seconds_left()))} left"
 
     def _start_bar(self) -> Any:

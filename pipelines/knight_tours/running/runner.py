@@ -41,7 +41,7 @@ class Run(Generic[Answer]):
         self.plan, self.recipe, self.settings = plan, recipe, settings
         self.title = str(recipe.question)
         self.done: dict[Shard, Record] = {}
-        self._workers = 1
+        self._workers, self._pace = 1, 1.0
         self.own_bytes = 0
         """What this process holds beside the shards. It is measured before the first, unless it is set."""
         self.log: Log | None = None
@@ -86,6 +86,9 @@ class Run(Generic[Answer]):
 
     def compare(self, stored: Stored, shards: Sequence[Shard]) -> list[str]:
         """Run these of another run's shards: a sentence on each that comes out differently."""
+        took = sum(stored.records[shard].cpu_seconds for shard in shards)
+        guessed = sum(map(self.plan.cost, shards))
+        self._pace = took / guessed if took and guessed else 1.0
         self.run_exactly(shards)
         cover, faults = Cover(self.plan, self.done), []
         kept = f" in {self.log.folder}" if self.log else ""
@@ -177,7 +180,10 @@ class Run(Generic[Answer]):
     def _meter(self, wanted: Sequence[Shard], *, show: bool, workers: int = 1) -> Meter:
         title = f"{self.title}, part {self.settings.part}" if self.settings.part else self.title
         finished, seconds, left = Cover(self.plan, self.done).costs(wanted)
-        return Meter(title, finished + left, show=show, workers=workers, done=finished, cpu_seconds=seconds)
+        total = finished + left
+        return Meter(
+            title, total, show=show, workers=workers, done=finished, cpu_seconds=seconds, pace=self._pace
+        )
 
     def _run(
         self, shards: Sequence[Shard], wanted: Sequence[Shard], workers: Workers
