@@ -99,7 +99,14 @@ def test_random_shards_are_drawn_however_much_of_the_work_the_widest_has():
     records = [Record((n,), (1,), 1, 0.0, 0.0, n) for n in range(500)]
     records.append(widest := Record((500,), (1,), 500, 0.0, 0.0, 500))
     first, second = (cross_checks._draw(records, 0.02, seed) for seed in (0, 1))
-    assert first[0] == second[0] == widest and len(set(first)) == 21 and first != second
+    assert first[0] == second[0] == [widest] and len(set(first[1]) - {widest}) == 20 and first != second
+
+
+def test_the_heaviest_shard_is_checked_though_another_had_more_memory():
+    records = [Record((n,), (1,), 1, 0.0, 0.0, n) for n in range(500)]
+    records.append(heaviest := Record((500,), (1,), 500, 0.0, 0.0, 400))
+    largest, drawn = cross_checks._draw(records, 1, 0)
+    assert largest == [records[499], heaviest] and sorted(drawn) == records[:499]
 
 
 def test_an_interrupted_second_count_resumes(cli, monkeypatch):

@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,7 +86,7 @@ def estimated(question: Question, tours: int, settings: Settings, seconds: float
 def reordered(
     runs: Sequence[Row], stored: Sequence[Stored], settings: Settings, share: float, seed: int
 ) -> Check:
-    """The widest shard, and random others with `share` of the work: no value may depend on the levels."""
+    """The largest shards, and random others with `share` of the work: no value may depend on the levels."""
     name, counted = (
         "Shards swept in other orders",
         {run["plan"] for run in runs if run["engine"] == "frontier"},
@@ -97,27 +98,34 @@ def reordered(
         )
     first = runner.replay(groups[0], settings, vouch=False)
     records = sorted(first.done.values())
-    chosen, again = _draw(records, share, seed), _in_other_orders(first, settings, seed)
-    widest, *others = (record.shard for record in chosen)
-    # The widest goes alone, so that it has all the memory.
-    originals = replace(groups[0][0], records=first.done)
-    if faults := again.compare(originals, [widest]) + again.compare(originals, others):
+    (largest, drawn), again = _draw(records, share, seed), _in_other_orders(first, settings, seed)
+    originals, faults = replace(groups[0][0], records=first.done), []
+    # Each of the largest goes alone, so that it has all the memory.
+    for batch in [*([record] for record in largest), drawn]:
+        faults += again.compare(originals, [record.shard for record in batch])
+    if faults:
         return Check(name, False, "; ".join(faults))
+    chosen = largest + drawn
     work, whole = (sum(record.work for record in each) for each in (chosen, records))
     part = f"{plural(len(chosen), 'shard')} of plan {first.plan.id}, {work / (whole or 1):.1%} of its work"
-    return Check(name, True, f"{part}, with seed {seed}: all as stored")
+    return Check(
+        name, True, f"{part}, with the widest, the heaviest and a draw by seed {seed}: all as stored"
+    )
 
 
-def _draw(records: Sequence[Record], share: float, seed: int) -> list[Record]:
-    """The widest comes first. It may be much of the work, so it is no part of the share."""
-    others = random.Random(seed).sample(records, len(records))
-    chosen = [max(others, key=lambda record: record.peak_bytes)]
-    others.remove(chosen[0])
+def _draw(records: Sequence[Record], share: float, seed: int) -> tuple[list[Record], list[Record]]:
+    """The largest shards, and random others. The largest may be much of the work, and are no part of `share`.
+
+    A shard that lacks memory repeats work to fit, so the greatest peak need not be the largest shard's.
+    """
+    shuffled = random.Random(seed).sample(records, len(records))
+    largest = [*dict.fromkeys(max(shuffled, key=attrgetter(size)) for size in ("peak_bytes", "work"))]
+    others, drawn = [record for record in shuffled if record not in largest], []
     wanted = share * sum(record.work for record in records)
     while others and wanted > 0:
-        chosen.append(others.pop())
-        wanted -= chosen[-1].work
-    return chosen
+        drawn.append(others.pop())
+        wanted -= drawn[-1].work
+    return largest, drawn
 
 
 def _in_other_orders(first: Run[Any], settings: Settings, seed: int) -> Run[Any]:
