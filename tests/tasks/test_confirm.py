@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import knight_tours as kt
+from knight_tours.running import patience
 from knight_tours.store.derived import confirmations
 from knight_tours.store.shards import Record
-from knight_tours.tasks import confirm, cross_checks
+from knight_tours.tasks import confirm, cross_checks, evidence
 from tour_engine.frontier.plan import FrontierPlan
 
 QUICK = ("--seconds", 0.3)
@@ -29,6 +30,30 @@ def test_the_other_engine_confirms_and_the_pages_commands_repeat_it(cli):
     assert [run["plan"] for run in again] == list(kt.load(runs=True)["plan"])
     cli("confirm", "6x6", "--kind", "closed", *QUICK)
     assert len(kt.load(runs=True)) == 2
+
+
+def test_the_pages_commands_repeat_the_checks_that_were_asked_for_and_no_second_count(cli):
+    cli("confirm", *BOARD, "--checks-only", "--reorder", 40, "--seed", 7, "--out", "page.md")
+    (command,) = re.findall(r"(?m)^knight-tours (confirm .*)", Path("page.md").read_text())
+    assert "--checks-only --seconds 0.3 --reorder 40 --seed 7" in command
+    assert cli(*shlex.split(command)).status == 0 and len(kt.load(runs=True)) == 1
+    assert command in Path("evidence.md").read_text()
+
+
+def test_the_page_of_a_long_count_has_commands_that_are_not_refused(cli, monkeypatch):
+    def repeated():
+        cli("confirm", *BOARD, "--checks-only", "--out", "page.md")
+        page = Path("page.md").read_text()
+        ((name, plan),) = re.findall(r"`(\w+\.json)`\n\n```json\n(.*?)```", page, re.S)
+        Path(name).write_text(plan)
+        (command,) = re.findall(r"(?m)^knight-tours (count .*)", page)
+        with monkeypatch.context() as impatient:
+            impatient.setattr(patience, "DAY", 0)
+            return cli(*shlex.split(command), "--results", "again").status
+
+    assert repeated() == 3
+    monkeypatch.setattr(evidence, "_LONG_SECONDS", 0)
+    assert repeated() == 0
 
 
 @pytest.mark.parametrize("board", ["7x7", "3x60"])

@@ -51,7 +51,7 @@ class Evidence:
     question: Question
     runs: list[Row]
     recipes: dict[str, Recipe]
-    second_count: bool
+    thoroughness: Thoroughness
     checks: list[Check] = field(default_factory=list)
 
     @property
@@ -64,7 +64,7 @@ class Evidence:
             return Inconsistent(
                 f"FAILED: {self.question}: {self.row['tours']} is wrong. " + ". ".join(failed)
             )
-        if self.second_count and self.row["confirmations"] < 2 and not is_proved_zero(self.row):
+        if self.thoroughness.second_count and self.row["confirmations"] < 2 and not is_proved_zero(self.row):
             return Unfinished(f"{self.question}: no independent route was found, so it is counted only once")
         return None
 
@@ -91,7 +91,7 @@ def confirm(question: Question, settings: Settings, thoroughness: Thoroughness) 
         log.info("%s: counting again, by %s plan %s.", question, run.plan.engine, run.plan.id)
         carry_out(run, [question])[0].tours()
     runs, stored = _on_record(question, usual)
-    evidence = Evidence(question, runs, {each.recipe.plan: each.recipe for each in stored}, second_count)
+    evidence = Evidence(question, runs, {each.recipe.plan: each.recipe for each in stored}, thoroughness)
     unstored = replace(usual, results=None)
     seconds = seconds or min(60.0, max(2.0, min(run["cpu_seconds"] or 0 for run in runs) / 10))
     evidence.checks += [

@@ -8,7 +8,7 @@ from knight_tours.published.sequences import SEQUENCES
 from knight_tours.question import Question, conditions, in_arguments
 from knight_tours.store.parquet import Row
 from knight_tours.store.recipes import recipe_text
-from knight_tours.tasks.confirm import Evidence
+from knight_tours.tasks.confirm import Evidence, Thoroughness
 from knight_tours.tasks.standing import is_proved_zero
 from knight_tours.text import in_bytes, in_time, plural, printable
 from knight_tours.version import __version__
@@ -20,6 +20,8 @@ _KINDS = {
     "unclosable": "An unclosable tour is a Hamiltonian path of that graph whose ends are not a move apart.",
 }
 _SEARCHED_TERMS = 200
+_LONG_SECONDS = 3600
+"""The reader's machine may guess over a day for a run with this much processor time, and want --force."""
 _ENGINES = (
     "The prefix engine visits every tour. The frontier engine counts them by dynamic programming over the "
     "two halves of a cut, and shares no logic with it. Runs by one engine are independent if their *routes* "
@@ -115,16 +117,25 @@ def _commands(evidence: Evidence) -> Iterator[str]:
     asked = printable(shlex.join(in_arguments(evidence.row)))
     for number, run in enumerate(evidence.runs, 1):
         recipe = evidence.recipes.get(run["plan"])
+        again = "--recount" + " --force" * ((run["cpu_seconds"] or 0) >= _LONG_SECONDS)
         if recipe is None:
             yield f"# The plan of run {number} is not stored, so this searches for one."
-            yield f"knight-tours count {asked} --recount --engine {shlex.quote(run['engine'])}"
+            yield f"knight-tours count {asked} {again} --engine {shlex.quote(run['engine'])}"
         elif recipe.purpose == "count":
-            yield f"knight-tours count {asked} --recount --plan {recipe.plan}.json"
+            yield f"knight-tours count {asked} {again} --plan {recipe.plan}.json"
         else:
             strip = recipe.question.columns()
             words = in_arguments(strip | {"board": f"{strip['rows']}x1..{strip['cols']}"})
-            yield f"knight-tours count {shlex.join(words)} --recount --plan-seed {recipe.seed}"
-    yield f"knight-tours confirm {asked} --out evidence.md"
+            yield f"knight-tours count {shlex.join(words)} {again} --plan-seed {recipe.seed}"
+    yield f"knight-tours confirm {asked} {' '.join(_options(evidence.thoroughness))} --out evidence.md"
+
+
+def _options(thoroughness: Thoroughness) -> Iterator[str]:
+    if not thoroughness.second_count:
+        yield "--checks-only"
+    if thoroughness.seconds:
+        yield f"--seconds {thoroughness.seconds:g}"
+    yield f"--reorder {float(100 * thoroughness.share):g} --seed {thoroughness.seed}"
 
 
 def _table(head: list[str], lines: Iterable[list[str]]) -> str:
