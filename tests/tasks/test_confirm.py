@@ -124,14 +124,20 @@ def test_random_shards_are_drawn_however_much_of_the_work_the_widest_has():
     records = [Record((n,), (1,), 1, 0.0, 0.0, n) for n in range(500)]
     records.append(widest := Record((500,), (1,), 500, 0.0, 0.0, 500))
     first, second = (cross_checks._draw(records, 0.02, seed) for seed in (0, 1))
-    assert first[0] == second[0] == [widest] and len(set(first[1]) - {widest}) == 20 and first != second
+    assert first[0][0] == second[0][0] == widest and first[1] != second[1]
+    assert len(set(first[1]) - set(first[0])) == 20
 
 
-def test_the_heaviest_shard_is_checked_though_another_had_more_memory():
-    records = [Record((n,), (1,), 1, 0.0, 0.0, n) for n in range(500)]
-    records.append(heaviest := Record((500,), (1,), 500, 0.0, 0.0, 400))
-    largest, drawn = cross_checks._draw(records, 1, 0)
-    assert largest == [records[499], heaviest] and sorted(drawn) == records[:499]
+@pytest.mark.parametrize(
+    ("share", "works"),
+    [(0.001, []), (0.05, [40]), (0.08, [40, 30]), (0.5, [400, 40, 30]), (1, [400, 40, 30])],
+)
+def test_the_heaviest_shards_that_the_share_pays_for_are_checked_too(share, works):
+    records = [Record((n,), (1,), work, 0.0, 0.0, 0) for n, work in enumerate([20, 400, 30, 40, *[2] * 254])]
+    records.append(widest := Record((999,), (1,), 2, 0.0, 0.0, 1))
+    largest, drawn = cross_checks._draw(records, share, 0)
+    assert largest[0] == widest and [record.work for record in largest[1:]] == works
+    assert len({*largest, *drawn}) == len(largest) + len(drawn) and (share < 1 or len(drawn) == 255)
 
 
 def test_an_interrupted_second_count_resumes(cli, monkeypatch):

@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import accumulate
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 _MOST_ERRORS = 5
 """An estimate this many standard errors away is a fault."""
+_MOST_HEAVY = 3
+"""Each of them runs alone, on one core."""
 
 
 class Check(NamedTuple):
@@ -108,24 +111,26 @@ def reordered(
     chosen = largest + drawn
     work, whole = (sum(record.work for record in each) for each in (chosen, records))
     part = f"{plural(len(chosen), 'shard')} of plan {first.plan.id}, {work / (whole or 1):.1%} of its work"
-    return Check(
-        name, True, f"{part}, with the widest, the heaviest and a draw by seed {seed}: all as stored"
-    )
+    which = f"the widest, {plural(len(largest) - 1, 'heavy one')} and {len(drawn):,} drawn by seed {seed}"
+    return Check(name, True, f"{part}: {which}. All are as stored")
 
 
 def _draw(records: Sequence[Record], share: float, seed: int) -> tuple[list[Record], list[Record]]:
-    """The largest shards, and random others. The largest may be much of the work, and are no part of `share`.
+    """The widest shard and the heaviest that `share` of the work pays for; then random others for as much.
 
-    A shard that lacks memory repeats work to fit, so the greatest peak need not be the largest shard's.
+    A shard that lacks memory repeats work to fit, so the greatest peak need not be the largest shard's. One
+    that is more than `share` alone is passed over: in other orders it may not fit, and cost many times that.
     """
     shuffled = random.Random(seed).sample(records, len(records))
-    largest = [*dict.fromkeys(max(shuffled, key=attrgetter(size)) for size in ("peak_bytes", "work"))]
-    others, drawn = [record for record in shuffled if record not in largest], []
     wanted = share * sum(record.work for record in records)
+    heavy = sorted((r for r in shuffled if r.work <= wanted), key=attrgetter("work"), reverse=True)
+    paid_for = sum(total <= wanted for total in accumulate(record.work for record in heavy[:_MOST_HEAVY]))
+    largest = dict.fromkeys([max(shuffled, key=attrgetter("peak_bytes")), *heavy[:paid_for]])
+    others, drawn = [record for record in shuffled if record not in largest], []
     while others and wanted > 0:
         drawn.append(others.pop())
         wanted -= drawn[-1].work
-    return largest, drawn
+    return [*largest], drawn
 
 
 def _in_other_orders(first: Run[Any], settings: Settings, seed: int) -> Run[Any]:
