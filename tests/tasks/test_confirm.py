@@ -128,16 +128,13 @@ def test_random_shards_are_drawn_however_much_of_the_work_the_widest_has():
     assert len(set(first[1]) - set(first[0])) == 20
 
 
-@pytest.mark.parametrize(
-    ("share", "works"),
-    [(0.001, []), (0.05, [40]), (0.08, [40, 30]), (0.5, [400, 40, 30]), (1, [400, 40, 30])],
-)
-def test_the_heaviest_shards_that_the_share_pays_for_are_checked_too(share, works):
+@pytest.mark.parametrize(("share", "works"), [(0.001, []), (0.035, [30]), (0.3, [40]), (1, [400])])
+def test_the_heaviest_shard_that_the_share_pays_for_is_checked_too(share, works):
     records = [Record((n,), (1,), work, 0.0, 0.0, 0) for n, work in enumerate([20, 400, 30, 40, *[2] * 254])]
     records.append(widest := Record((999,), (1,), 2, 0.0, 0.0, 1))
     largest, drawn = cross_checks._draw(records, share, 0)
     assert largest[0] == widest and [record.work for record in largest[1:]] == works
-    assert len({*largest, *drawn}) == len(largest) + len(drawn) and (share < 1 or len(drawn) == 255)
+    assert len({*largest, *drawn}) == len(largest) + len(drawn) and (share < 1 or len(drawn) == 257)
 
 
 def test_an_interrupted_second_count_resumes(cli, monkeypatch):

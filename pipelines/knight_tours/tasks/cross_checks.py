@@ -5,7 +5,6 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import accumulate
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,8 +25,6 @@ log = logging.getLogger(__name__)
 
 _MOST_ERRORS = 5
 """An estimate this many standard errors away is a fault."""
-_MOST_HEAVY = 3
-"""Each of them runs alone, on one core."""
 
 
 class Check(NamedTuple):
@@ -111,7 +108,7 @@ def reordered(
     chosen = largest + drawn
     work, whole = (sum(record.work for record in each) for each in (chosen, records))
     part = f"{plural(len(chosen), 'shard')} of plan {first.plan.id}, {work / (whole or 1):.1%} of its work"
-    which = f"the widest, {plural(len(largest) - 1, 'heavy one')} and {len(drawn):,} drawn by seed {seed}"
+    which = f"the widest{', a heavy one' * (len(largest) - 1)} and {len(drawn):,} drawn by seed {seed}"
     return Check(name, True, f"{part}: {which}. All are as stored")
 
 
@@ -123,14 +120,14 @@ def _draw(records: Sequence[Record], share: float, seed: int) -> tuple[list[Reco
     """
     shuffled = random.Random(seed).sample(records, len(records))
     wanted = share * sum(record.work for record in records)
-    heavy = sorted((r for r in shuffled if r.work <= wanted), key=attrgetter("work"), reverse=True)
-    paid_for = sum(total <= wanted for total in accumulate(record.work for record in heavy[:_MOST_HEAVY]))
-    largest = dict.fromkeys([max(shuffled, key=attrgetter("peak_bytes")), *heavy[:paid_for]])
+    widest = max(shuffled, key=attrgetter("peak_bytes"))
+    heavy = max((r for r in shuffled if r.work <= wanted), key=attrgetter("work"), default=widest)
+    largest = [*dict.fromkeys([widest, heavy])]
     others, drawn = [record for record in shuffled if record not in largest], []
     while others and wanted > 0:
         drawn.append(others.pop())
         wanted -= drawn[-1].work
-    return [*largest], drawn
+    return largest, drawn
 
 
 def _in_other_orders(first: Run[Any], settings: Settings, seed: int) -> Run[Any]:
