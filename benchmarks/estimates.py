@@ -16,7 +16,7 @@ import tempfile
 
 from measure import GIB, knight_tours
 
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
 from knight_tours.running import strata as sampling
 from knight_tours.running.workers import joblib_workers, run_shards
 from tour_engine.frontier import make_plan

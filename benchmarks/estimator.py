@@ -18,8 +18,8 @@ from typing import Any
 from measure import KNIGHT_TOURS, measure
 
 import knight_tours as kt
-from knight_tours.readers.questions import make_question
-from knight_tours.tasks.estimate import SECONDS
+from knight_tours.counting.estimate import SECONDS
+from knight_tours.formats.questions import make_question
 from tour_engine.estimating import make_estimate_plan
 from tour_engine.estimating.summary import Summary
 from tour_engine.plans import Limits

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
 from tour_engine.frontier import make_plan
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.layout import Layout, Pins

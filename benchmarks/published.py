@@ -15,12 +15,12 @@ from pathlib import Path
 
 from measure import KNIGHT_TOURS, measure
 
+from knight_tours.counting import strips
 from knight_tours.published import values as published
 from knight_tours.question import Question
 from knight_tours.running import plans
 from knight_tours.settings import Settings
 from knight_tours.store.counts import Counts
-from knight_tours.tasks import strips
 from tour_engine.errors import TooLarge
 
 _QUICK_COST = 2.0

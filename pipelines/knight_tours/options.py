@@ -1,34 +1,41 @@
-"""Every option that commands, job files and functions share, written once.
+"""The options that commands, job files and functions share, and the checks of any option's value.
 
-A function takes a group as `**options: Unpack[Group]` under `@keywords`, a command under `cli.options.takes`,
-and a job file as keys. `readers.questions` and `readers.settings` give the values their meaning.
+A function takes a group as `**options: Unpack[Group]`, a command as flags, and a job file as keys. All three
+hand the values as they came to `formats.questions` and `settings`, which check them. None means "not given".
 """
 
 import inspect
+import math
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import wraps
-from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, cast, get_args
+from numbers import Real
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated, NamedTuple, ParamSpec, SupportsIndex, TypedDict, TypeVar, get_args
+
+from knight_tours.text import quote
+from tour_engine.errors import BadInput
 
 FilePath = str | os.PathLike[str]
-Moves = str | Iterable[Any] | None
+Moves = str | Iterable[object] | None
 """One move or several, each as `"a1-c2"` or as a pair of squares."""
+Options = Mapping[str, object]
 
-_Group = TypeVar("_Group")
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 
 
 class Option(NamedTuple):
-    """`written` is the types that a job file may give it; the command line takes the first."""
+    """`type` is what a command makes of the word: `bool` for a switch, `list` for text that may repeat."""
 
     metavar: str
     help: str
-    default: Any = None
-    written: tuple[type, ...] = (str,)
+    type: type = str
 
 
-def _flag(help: str, default: bool | None = False) -> Option:
-    return Option("", help, default, (bool,))
+def switch(help: str) -> Option:
+    return Option("", help, bool)
 
 
 class BoardOptions(TypedDict, total=False):
@@ -36,19 +43,13 @@ class BoardOptions(TypedDict, total=False):
         str,
         Option(
             "PIECE",
-            "knight, camel, zebra, giraffe, wazir, king, a leaper (1,4) or a compound (1,2+0,1).",
-            "knight",
+            "knight (default), camel, zebra, giraffe, wazir, king, a leaper (1,4) or a compound (1,2+0,1).",
         ),
     ]
     wrap: Annotated[
-        str | None,
-        Option(
-            "WRAP", "Join opposite sides: columns, rows, both (a torus), or with a twist mobius or klein."
-        ),
+        str | None, Option("WRAP", "Join opposite sides: columns, rows, both (a torus), mobius or klein.")
     ]
-    free: Annotated[
-        str | None, Option("CHARS", "The characters that mark a square in a mask; others are holes.")
-    ]
+    free: Annotated[str | None, Option("CHARS", "The characters that mark a square in a mask.")]
 
 
 class PatternOptions(BoardOptions, total=False):
@@ -62,104 +63,104 @@ class PatternOptions(BoardOptions, total=False):
             "antidiagonal, eulerian, bergholtian, any or none.",
         ),
     ]
-    through: Annotated[
-        Moves, Option("MOVE", "Only tours with this move: a1-c2. Repeatable.", None, (list, str))
-    ]
-    avoid: Annotated[Moves, Option("MOVE", "Only tours without this move. Repeatable.", None, (list, str))]
+    through: Annotated[Moves, Option("MOVE", "Only tours with this move: a1-c2. Repeatable.", list)]
+    avoid: Annotated[Moves, Option("MOVE", "Only tours without this move. Repeatable.", list)]
 
 
 class TourOptions(PatternOptions, total=False):
     """What one tour must be like."""
 
-    kind: Annotated[str, Option("closed|open|unclosable", "Which tours.", "open")]
-    start: Annotated[
-        Hashable, Option("SQUARE", "First square: a1 (bottom left) or row,column (1,1 is top left).")
-    ]
+    kind: Annotated[str | Iterable[str] | None, Option("KIND", "closed, open (default) or unclosable.")]
+    start: Annotated[Hashable, Option("SQUARE", "First square: a1 (bottom left), or row,column from 1,1.")]
     end: Annotated[Hashable, Option("SQUARE", "Last square.")]
 
 
 class QuestionOptions(TourOptions, total=False):
     """Also which tours count as the same."""
 
-    directed: Annotated[
-        bool | None,
-        _flag("Whether a tour and its reverse are two. By default they are, except for closed tours.", None),
-    ]
-    distinct: Annotated[bool, _flag("Undirected tours up to rotation and reflection.")]
+    directed: Annotated[bool | None, switch("A tour and its reverse are two, as is usual unless closed.")]
+    distinct: Annotated[bool, switch("Undirected tours up to rotation and reflection.")]
 
 
 class WorkerOptions(TypedDict, total=False):
-    jobs: Annotated[int | None, Option("N", "Workers. By default, the usable cores.", None, (int,))]
+    jobs: Annotated[int | None, Option("N", "Workers. By default, the usable cores.", int)]
 
 
 class MachineOptions(WorkerOptions, total=False):
-    memory: Annotated[
-        str | int | None,
-        Option(
-            "SIZE",
-            "The most memory for the whole run, such as 8GiB. By default, from what is available.",
-            written=(str, int),
-        ),
-    ]
+    memory: Annotated[str | int | None, Option("SIZE", "The most memory for the whole run, such as 8GiB.")]
     dask: Annotated[str | None, Option("ADDRESS", "Work on this Dask scheduler.")]
-    progress: Annotated[bool, _flag("Show progress on standard error, as commands always do.")]
+    progress: Annotated[bool, switch("Show progress, and on a terminal ask before long work.")]
 
 
 class RunOptions(MachineOptions, total=False):
     results: Annotated[FilePath | None, Option("DIR", "The results folder.")]
-    force: Annotated[bool, _flag("Go ahead with work that is estimated at over a day.")]
+    force: Annotated[bool, switch("Go ahead with long work, without asking.")]
 
 
 class StoreOptions(RunOptions, total=False):
-    recount: Annotated[bool, _flag("Count again, whatever is stored.")]
+    recount: Annotated[bool, switch("Count again, whatever is stored.")]
     part: Annotated[str | None, Option("I/N", "Count only part I of N, for 'merge'.")]
 
 
 class PlanOptions(TypedDict, total=False):
-    engine: Annotated[str, Option("auto|prefix|frontier", "By default, auto: whichever is faster.", "auto")]
-    plan: Annotated[FilePath | None, Option("FILE", "A plan saved by 'plan --out'.")]
-    plan_seed: Annotated[
-        int | None, Option("N", "Search for a plan with another cut. The usual seed is 0.", None, (int,))
-    ]
-    effort: Annotated[
-        float | None, Option("X", "Search for the plan X times as long as usual.", None, (float, int))
-    ]
+    engine: Annotated[str | None, Option("ENGINE", "prefix, frontier, or by default auto: the faster.")]
+    plan: Annotated[FilePath | None, Option("FILE", "A plan saved by 'plan --out'. It says the kind too.")]
+    plan_seed: Annotated[int | None, Option("N", "Search for a plan with another cut. Usually 0.", int)]
+    effort: Annotated[float | None, Option("X", "Search for the plan X times as long as usual.", float)]
 
 
 class CountOptions(QuestionOptions, StoreOptions, PlanOptions):
     """All of them."""
 
 
-def options_of(group: Any) -> dict[str, Option]:
-    return {name: hint.__metadata__[0] for name, hint in group.__annotations__.items()}
+def options_of(group: type) -> dict[str, Option]:
+    return {name: get_args(hint)[1] for name, hint in group.__annotations__.items()}
 
 
 OPTIONS = options_of(CountOptions)
 
 
-def pick(group: Callable[..., _Group], given: Mapping[str, Any]) -> _Group:
-    """The group's options, as given or by default. Those of other groups are passed over."""
-    if unknown := given.keys() - OPTIONS.keys():
-        raise TypeError(f"there is no option {min(unknown)!r}")
-    return group(**{name: given.get(name, option.default) for name, option in options_of(group).items()})
-
-
-def keywords(function: _Function) -> _Function:
-    """Makes a function's `**options: Unpack[Group]` real keywords, which `help` lists."""
-    signature = inspect.signature(function)
-    *own, rest = signature.parameters.values()
-    (group,) = get_args(rest.annotation)
-    shared = [
-        inspect.Parameter(name, rest.KEYWORD_ONLY, default=OPTIONS[name].default, annotation=hint.__origin__)
-        for name, hint in group.__annotations__.items()
-    ]
-    signature = signature.replace(parameters=[*own, *shared])
+def keywords(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
+    """Refuses a keyword that `**options: Unpack[Group]` lacks, and lists the group's in `help`."""
+    *own, rest = inspect.signature(function).parameters.values()
+    shared = options_of(*get_args(rest.annotation))
 
     @wraps(function)
-    def checked(*arguments: Any, **given: Any) -> Any:
-        if unknown := given.keys() - signature.parameters.keys():
+    def checked(*arguments: _Given.args, **given: _Given.kwargs) -> _Result:
+        if unknown := given.keys() - shared.keys() - {each.name for each in own}:
             raise TypeError(f"{function.__name__}() got an unexpected keyword argument {min(unknown)!r}")
         return function(*arguments, **given)
 
-    checked.__signature__ = signature  # type: ignore[attr-defined]
-    return cast(_Function, checked)
+    checked.__doc__ = f"{inspect.getdoc(function)}\n\n{fill('Options: ' + ', '.join(shared) + '.', 100)}"
+    return checked
+
+
+def whole_number(option: str, value: object, least: int = 0, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex) or not least <= int(value) <= most:
+        span = f"from {least}" + f" to {most:,}" * (most < math.inf)
+        raise BadInput(f"{option} must be a whole number {span}, not {quote(value)}")
+    return int(value)
+
+
+def positive_number(option: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+        raise BadInput(f"{option} must be a number above 0, not {quote(value)}")
+    return float(value)
+
+
+def true_or_false(option: str, value: object) -> bool:
+    if not isinstance(value, bool | None):
+        raise BadInput(f"{option} must be true or false, not {quote(value)}")
+    return bool(value)
+
+
+def some_text(option: str, value: object, example: str) -> str:
+    if not isinstance(value, str):
+        raise BadInput(f"{option} must be text such as {example}, not {quote(value)}")
+    return value
+
+
+def file_path(option: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in os.fspath(value):
+        raise BadInput(f"{option} must be a path, not {quote(value)}")
+    return Path(os.path.expanduser(value))

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 from knight_tours.notation import mask_holes, mask_text, named_piece, named_square, piece_name, square_name
+from knight_tours.question_row import QuestionRow
 from tour_engine.board import Board, Cell, Wrap
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.graph import Edge, Graph
@@ -117,6 +118,10 @@ class Question:
         layers = self.board.layers if self.board and self.board.is_box else None
         added = {"layers": layers, "symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
         return {name: value for name, value in added.items() if value}
+
+    @cached_property
+    def row(self) -> QuestionRow:
+        return QuestionRow(**self.columns())
 
     def columns(self) -> dict[str, Any]:
         """The values of `COLUMNS`. What does not apply is None."""

@@ -1,6 +1,8 @@
 """Numbers, times and users' words, as messages and files show them."""
 
 import difflib
+import json
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import TypeVar
@@ -8,6 +10,7 @@ from typing import TypeVar
 from tour_engine.errors import BadInput
 
 _Word = TypeVar("_Word", bound=str)
+_NOT_SAFE = re.compile(r"\s*[=+@]|\s*-(?![0-9]{1,15}$)|[\t\r]|[0-9]{16,}$|[0-9]+[eE][0-9]+$")
 
 
 def decimal_text(number: int) -> str:
@@ -71,6 +74,16 @@ def choose(option: str, value: object, choices: tuple[_Word, ...]) -> _Word:
 
 def printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)[1:-1]
+
+
+def spreadsheet_cell(value: object) -> object:
+    """An apostrophe keeps as text what a spreadsheet would round, or run as a formula."""
+    if isinstance(value, list | tuple | dict):
+        flat = not isinstance(value, dict) and all(" " not in str(each) for each in value)
+        value = " ".join(map(str, value)) if flat else json.dumps(value)
+    if isinstance(value, int) and abs(value) >= 10**15:
+        value = decimal_text(value)
+    return f"'{value}" if isinstance(value, str) and _NOT_SAFE.match(value) else value
 
 
 def plural(number: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from tour_engine.board import Board
 from tour_engine.errors import BadInput
+from tour_engine.problem import Kind
 
 if TYPE_CHECKING:
     from knight_tours.pictures.route import Picture
@@ -27,7 +28,7 @@ class Tour(Sequence[Any]):
     and `verify`; the constructor is not public.
     """
 
-    __slots__ = ("_board", "_cells", "_closed", "_finding")
+    __slots__ = ("_board", "_cells", "_closed", "_finding", "_kind")
 
     def __init__(
         self,
@@ -35,12 +36,14 @@ class Tour(Sequence[Any]):
         cells: Sequence[Any],
         *,
         closed: bool | None = None,
+        kind: Kind = "open",
         finding: Finding | None = None,
     ) -> None:
         """Nothing is copied or checked, so `cells` must never change. A bare graph must give `closed`."""
         self._board = board
         self._cells = cells
         self._closed = closed
+        self._kind = kind
         self._finding = finding
 
     def __len__(self) -> int:
@@ -70,6 +73,11 @@ class Tour(Sequence[Any]):
         if self._closed is not None or self._board is None:
             return bool(self._closed)
         return len(self) >= 3 and self[0] in self._board.moves_from(self[-1])
+
+    @property
+    def kind(self) -> Kind:
+        """The kind that was asked for. Only a `closed` tour's moves include the one back to its start."""
+        return self._kind
 
     @property
     def names(self) -> list[str]:

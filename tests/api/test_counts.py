@@ -69,7 +69,7 @@ def test_a_bfile_of_any_family(tmp_path, caplog):
 
 
 def test_a_bfile_warns_of_long_terms(monkeypatch, caplog):
-    monkeypatch.setattr("knight_tours.tasks.bfile._MOST_DIGITS", 3)
+    monkeypatch.setattr("knight_tours.publishing.bfile._MOST_DIGITS", 3)
     kt.bfile("A070030", terms=8)
     assert "--terms 6 stops there" in caplog.text
 

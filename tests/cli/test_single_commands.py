@@ -14,11 +14,11 @@ from hypothesis import given
 from PIL import Image
 
 import knight_tours as kt
-from knight_tours.api.single import draw
 from knight_tours.cli import main
+from knight_tours.formats.questions import make_question
 from knight_tours.pictures.scene import Scene
-from knight_tours.readers.questions import make_question
-from knight_tours.tasks.single.info import board_facts
+from knight_tours.single.functions import draw
+from knight_tours.single.info import board_facts
 from strategies import boards
 from tour_engine.board import Board
 

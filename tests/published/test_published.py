@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knight_tours import BadInput
+from knight_tours.formats.questions import make_question
 from knight_tours.published import values as published
 from knight_tours.published.bfiles import format_term, parse_terms, read_bfile
 from knight_tours.published.sequences import SEQUENCES, find_sequence
-from knight_tours.readers.questions import make_question
 
 SIX = SEQUENCES["A175881"]
 

@@ -13,7 +13,7 @@ import pytest
 import knight_tours as kt
 from counting_fixtures import UNPUBLISHED, stored_shards, wait_until
 from knight_tours import disk
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
 from knight_tours.running import plans
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings

@@ -12,7 +12,7 @@ import pytest
 
 import knight_tours as kt
 from counting_fixtures import UNPUBLISHED
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
 from knight_tours.store.counts import COLUMNS, SHOWN_COLUMNS, Counts, make_row
 from knight_tours.text import decimal_text, exact_int
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import knight_tours as kt
+from knight_tours.publishing import confirm, cross_checks, evidence
 from knight_tours.running import patience
 from knight_tours.store.derived import confirmations
 from knight_tours.store.shards import Record
-from knight_tours.tasks import confirm, cross_checks, evidence
 from tour_engine.frontier.plan import FrontierPlan
 
 QUICK = ("--seconds", 0.3)

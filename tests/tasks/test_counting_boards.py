@@ -11,12 +11,12 @@ import pytest
 import fake_engine
 import knight_tours as kt
 from counting_fixtures import PROGRAM, UNPUBLISHED, start, stored_shards, wait_until
+from knight_tours.counting import strips
+from knight_tours.counting.count import count_questions
 from knight_tours.published import values as published
 from knight_tours.running.memory import OutOfMemory
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
-from knight_tours.tasks import strips
-from knight_tours.tasks.count import count_questions
 
 PLANNING = "open 5x6 camel, directed: planning ...\n"
 SLOW = ("count", "6x8", "--kind", "closed", "--engine", "prefix")

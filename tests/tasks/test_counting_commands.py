@@ -11,7 +11,7 @@ import pytest
 import knight_tours as kt
 from counting_fixtures import UNPUBLISHED, stored_shards
 from fake_engine import MIB, FakePlan
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
 from knight_tours.running import plans
 from knight_tours.running import strata as sampling
 from knight_tours.settings import Settings

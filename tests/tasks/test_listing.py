@@ -14,10 +14,10 @@ from hypothesis import given, settings
 import knight_tours as kt
 import naive
 from knight_tours.cli import main
+from knight_tours.formats.questions import make_question
+from knight_tours.listing import every
 from knight_tours.question import Question
-from knight_tours.readers.questions import make_question
 from knight_tours.store import tours as formats
-from knight_tours.tasks import listing as every
 from strategies import conditioned_problems, problems
 from tour_engine.prefix import listing
 from tour_engine.prefix.forest import Forest

@@ -6,7 +6,7 @@ import pytest
 
 import knight_tours as kt
 from knight_tours.published.values import Published
-from knight_tours.tasks.recurrence.family import read_family
+from knight_tours.publishing.recurrence.family import read_family
 
 
 def test_a070030_is_as_published(cli):

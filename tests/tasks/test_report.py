@@ -12,9 +12,9 @@ import pytest
 
 import knight_tours as kt
 from knight_tours.cli import main
-from knight_tours.readers.questions import make_question
+from knight_tours.formats.questions import make_question
+from knight_tours.publishing.report import series
 from knight_tours.store.counts import Counts, make_row
-from knight_tours.tasks.report import series
 
 NAME = '<script>alert("$x^$ & y")<i>'
 

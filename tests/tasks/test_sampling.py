@@ -8,8 +8,8 @@ import pytest
 import knight_tours as kt
 import naive
 from knight_tours.cli import main
-from knight_tours.readers.questions import make_question
-from knight_tours.tasks import sample as sampling
+from knight_tours.counting import draws as sampling
+from knight_tours.formats.questions import make_question
 from tour_engine.frontier.sampler import Draws, Sampler
 from tour_engine.plans import Tally
 

@@ -9,10 +9,10 @@ import pytest
 
 import knight_tours as kt
 from knight_tours.cli import main
+from knight_tours.counting import squares as task
+from knight_tours.formats.questions import make_question
 from knight_tours.pictures.heatmap import move_heatmap, start_heatmap
-from knight_tours.readers.questions import make_question
 from knight_tours.store import parquet, tables
-from knight_tours.tasks import squares as task
 from tour_engine.board import Board
 
 FIVE = """\

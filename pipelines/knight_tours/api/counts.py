@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from knight_tours import disk
 from knight_tours.api.frames import counts_frame, frame
-from knight_tours.options import CountOptions, FilePath, MachineOptions, StoreOptions, keywords
+from knight_tours.counting import merge as merging
+from knight_tours.counting.count import count_questions, for_saved_plan
+from knight_tours.counting.plan import GUESS_COLUMNS, guesses
+from knight_tours.formats.boards import board_text
+from knight_tours.formats.job_files import read_job_file
+from knight_tours.formats.questions import make_question, questions_on
+from knight_tours.options import CountOptions, FilePath, MachineOptions, StoreOptions, keywords, whole_number
+from knight_tours.publishing import check as checking
 from knight_tours.question import Question
-from knight_tours.readers.boards import board_text
-from knight_tours.readers.job_files import read_job_file
-from knight_tours.readers.questions import make_question, questions_on
-from knight_tours.readers.settings import make_settings, whole_number
-from knight_tours.settings import Settings
+from knight_tours.settings import Settings, make_settings
 from knight_tours.store.counts import Counts, judge_all, latest
-from knight_tours.tasks import check as checking
-from knight_tours.tasks import merge as merging
-from knight_tours.tasks.count import count_questions, for_saved_plan
-from knight_tours.tasks.plan import GUESS_COLUMNS, guesses
 from tour_engine.errors import BadInput, Inconsistent, Unfinished
 
 if TYPE_CHECKING:
@@ -110,7 +109,7 @@ def merge(
 
 def report(results: FilePath = "results", *, out: FilePath | None = None) -> Path:
     """Write one self-contained HTML page on a results folder, by default `report.html` in it."""
-    from knight_tours.tasks.report.page import make_page
+    from knight_tours.publishing.report.page import make_page
 
     folder = Path(results).expanduser()
     page, path = make_page(folder), folder / "report.html" if out is None else Path(out).expanduser()

@@ -2,10 +2,10 @@
 
 from typing import Unpack
 
+from knight_tours.counting import estimate as task
+from knight_tours.formats.questions import make_question
 from knight_tours.options import MachineOptions, QuestionOptions, keywords
-from knight_tours.readers.questions import make_question
-from knight_tours.readers.settings import make_settings
-from knight_tours.tasks import estimate as task
+from knight_tours.settings import make_settings
 
 
 class _Options(QuestionOptions, MachineOptions):

@@ -7,16 +7,24 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from knight_tours import disk
 from knight_tours.api.frames import counts_frame, frame
-from knight_tours.options import CountOptions, FilePath, PlanOptions, QuestionOptions, RunOptions, keywords
+from knight_tours.counting.plan import dry_run, read_planned
+from knight_tours.options import (
+    CountOptions,
+    FilePath,
+    PlanOptions,
+    QuestionOptions,
+    RunOptions,
+    keywords,
+    whole_number,
+)
 from knight_tours.published import known as shipped
 from knight_tours.published import values
+from knight_tours.publishing import bfile as bfiles
+from knight_tours.publishing import confirm as confirming
+from knight_tours.publishing.evidence import evidence_page
 from knight_tours.question import COLUMNS
-from knight_tours.readers.settings import make_settings, whole_number
+from knight_tours.settings import make_settings
 from knight_tours.store import derived
-from knight_tours.tasks import bfile as bfiles
-from knight_tours.tasks import confirm as confirming
-from knight_tours.tasks.evidence import evidence_page
-from knight_tours.tasks.plan import dry_run, read_planned
 from knight_tours.text import decimal_text, exact_int
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from typing import Unpack
 
 from knight_tours.options import MachineOptions, QuestionOptions, keywords
-from knight_tours.readers.settings import make_settings
-from knight_tours.tasks.recurrence import fit
-from knight_tours.tasks.recurrence.family import read_family
+from knight_tours.publishing.recurrence import fit
+from knight_tours.publishing.recurrence.family import read_family
+from knight_tours.settings import make_settings
 
 
 class _Options(QuestionOptions, MachineOptions):

@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with signals, quick_exit(), output.notices():
             from knight_tours.cli.dispatch import dispatch
 
-            status = dispatch(list(sys.argv[1:] if argv is None else argv))
+            status = dispatch(sys.argv[1:] if argv is None else argv) or output.DONE
             sys.stdout.flush()
             return status
     except (KeyboardInterrupt, Exception) as error:

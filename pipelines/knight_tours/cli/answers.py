@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from knight_tours.cli import output
 from knight_tours.cli.table import counts_table
+from knight_tours.counting.count import Outcome, count_questions, for_saved_plan
 from knight_tours.question import Question
 from knight_tours.settings import Settings
 from knight_tours.store.counts import SHOWN_COLUMNS
 from knight_tours.store.parquet import Row
-from knight_tours.tasks.count import Outcome, count_questions, for_saved_plan
 from knight_tours.text import plural
 from tour_engine.errors import Inconsistent
 
@@ -29,7 +29,7 @@ class Answers:
         self.rows.append(row)
         if self.json:
             shown = {name: row[name] for name, _ in SHOWN_COLUMNS}
-            output.print_json(shown | {name: row[name] for name in row.keys() & {"reused"}})
+            output.print_rows([shown | {name: row[name] for name in row.keys() & {"reused"}}], "json")
 
     def fail(self, text: str, status: int) -> None:
         if text not in self._said:
@@ -51,7 +51,9 @@ class Answers:
                 part_is_done(outcome.question, settings)
                 if self.json:
                     blank = dict.fromkeys(name for name, _ in SHOWN_COLUMNS)
-                    output.print_json(blank | outcome.question.columns() | {"part": str(settings.part)})
+                    output.print_rows(
+                        [blank | outcome.question.columns() | {"part": str(settings.part)}], "json"
+                    )
 
     def report(self, rows: Iterable[Row], faults: Iterable[str]) -> None:
         for row in rows:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from knight_tours.cli.output import WIDTH
+from knight_tours.counting.standing import standing
 from knight_tours.question import conditions, counted_as
 from knight_tours.store.parquet import Row
-from knight_tours.tasks.standing import standing
 from knight_tours.text import in_time, printable
 
 _RIGHT = ("tours", "time")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from knight_tours.formats.text import read_text
 from knight_tours.published.sequences import Sequence, find_sequence
 from knight_tours.published.values import Published, Values
 from knight_tours.question import Question
-from knight_tours.readers.text import read_text
 from knight_tours.text import decimal_text, exact_int, quote
 from tour_engine.errors import BadInput
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from knight_tours.formats.text import read_text
 from knight_tours.question import Question
-from knight_tours.readers.text import read_text
 from knight_tours.store import parquet
 from tour_engine.errors import BadInput
 

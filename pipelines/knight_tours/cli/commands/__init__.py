@@ -1,1 +1,0 @@
-"""A module for each command: its options, and what it prints."""

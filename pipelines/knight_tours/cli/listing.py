@@ -1,0 +1,1 @@
+"""The commands for many tours: `list` and `sample`."""

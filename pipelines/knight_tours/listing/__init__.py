@@ -1,0 +1,1 @@
+"""Many tours at once: every one, or a uniform sample, and their features."""

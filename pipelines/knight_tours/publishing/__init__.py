@@ -1,0 +1,1 @@
+"""From a count to a publication: checking, confirming, b-files, recurrences and the report."""
