@@ -1,18 +1,20 @@
 """Writing files whole or not at all, with errors that name the file and the cause."""
 
+import errno
 import os
 import re
-import time
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from tour_engine.errors import BadInput
 
 _LOCK_SECONDS = 120
-_BUSY_WAITS = (0.05, 0.2, 1.0, 4.0, 10.0) if os.name == "nt" else ()
-"""Windows refuses to replace a file while another program, such as a virus scanner, has it open."""
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/[0-9]+")
+_GONE = (errno.ENOENT, errno.ENOTDIR, errno.ESTALE)
+"""NFS says ESTALE of a file that another machine has removed."""
 
 
 def safe_name(name: str) -> str:
@@ -32,48 +34,66 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keeps other runs from changing the folder's counts. The system lets go if the holder is killed."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / ".lock", timeout=_LOCK_SECONDS)
-    with writing(folder):
-        make_folder(folder)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise BadInput(f"cannot write {folder}: another run has held its lock for minutes") from None
+def reading(path: Path) -> Iterator[None]:
+    """If `path` is not there, the block ends quietly. Other failures name it and their cause."""
     try:
         yield
-    finally:
-        lock.release()
+    except OSError as error:
+        if error.errno not in _GONE:
+            raise BadInput(f"cannot read {path}: {error.strerror}") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keeps other runs from changing the folder's counts. A holder that is killed lets go."""
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    with ExitStack() as stack:
+        with writing(folder):
+            make_folder(folder)
+            try:
+                try:
+                    stack.enter_context(FileLock(folder / ".lock", _LOCK_SECONDS, fallback_to_soft=False))
+                except OSError as error:
+                    if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                        raise
+                    # Without the system's locks, a file is the lock while it exists; `.lock` always does.
+                    stack.enter_context(SoftFileLock(folder / ".held", _LOCK_SECONDS))
+            except Timeout as late:
+                raise BadInput(f"cannot write {folder}: another run holds {late.lock_file}") from None
+        yield
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write in. Readers, and the disk after a power cut, see the old file or the whole new one."""
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    """A file to write in. Readers, and the disk after a power cut, see the old file or the whole new one.
+
+    A link is followed, and an older file's permissions are kept. A pipe, a device or an open descriptor such as
+    `/dev/stdout` is added to.
+    """
     with writing(path):
+        if _DESCRIPTOR.fullmatch(os.path.abspath(path)) or (path.exists() and not path.is_file()):
+            with open(path, "ab") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
-            make_folder(path.parent)
+            make_folder(target.parent)
             with open(temporary, "wb") as file:
+                with suppress(OSError):  # There may be no older file, or no permissions on this disk.
+                    shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            rename(temporary, path)
+            rename(temporary, target)
         finally:
             with suppress(OSError):
                 temporary.unlink()
 
 
 def rename(old: Path, new: Path) -> None:
-    for seconds in _BUSY_WAITS:
-        with suppress(PermissionError):
-            os.replace(old, new)
-            break
-        time.sleep(seconds)
-    else:
-        os.replace(old, new)
+    os.replace(old, new)
     _flush_folder(new.parent)
 
 
@@ -95,14 +115,9 @@ def _flush_folder(folder: Path) -> None:
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """A failure leaves an older file whole. Links are followed; devices and pipes are written in place."""
     require_writable(path)
-    if path.exists() and not path.is_file():
-        with writing(path):
-            path.write_bytes(data)
-    else:
-        with replacing(path.resolve() if path.is_symlink() else path) as file:
-            file.write(data)
+    with replacing(path) as file:
+        file.write(data)
 
 
 def require_writable(path: Path) -> None:
@@ -131,9 +146,6 @@ def prepare(results: Path, *folders: str) -> None:
 
 def listing(folder: Path) -> list[Path]:
     """What the folder holds, without hidden and temporary files. A missing folder is empty."""
-    try:
+    with reading(folder):
         return [folder / name for name in sorted(os.listdir(folder)) if name[0] not in "._"]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise BadInput(f"cannot read {folder}: {error.strerror}") from None
+    return []

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, get_args
+from typing import get_args
 
 from knight_tours.notation import mask_holes, mask_text, named_piece, named_square, piece_name, square_name
 from knight_tours.question_row import QuestionRow
+from knight_tours.records import Json
+from knight_tours.text import choose
 from tour_engine.board import Board, Cell, Wrap
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.graph import Edge, Graph
@@ -31,33 +34,11 @@ Move = tuple[Cell, Cell]
 _RULES: dict[str, Rule] = {"eulerian": "rotated", "bergholtian": "reflected", "any": "any", "none": "none"}
 _WHEN_TURNED = {"left-right": "top-bottom", "top-bottom": "left-right"}
 
-COLUMNS = (
-    ("question", "text"),
-    ("board", "text"),
-    ("rows", "integer"),
-    ("cols", "integer"),
-    ("squares", "integer"),
-    ("mask", "text"),
-    ("piece", "text"),
-    ("wrap", "text"),
-    ("kind", "text"),
-    ("directed", "flag"),
-    ("distinct", "flag"),
-    ("start", "text"),
-    ("end", "text"),
-    ("layers", "integer"),
-    ("symmetry", "text"),
-    ("through", "text"),
-    ("avoid", "text"),
-)
-"""A question in the results, which every stored table begins with."""
-ADDED_COLUMNS: tuple[str, ...] = ("layers", "symmetry", "through", "avoid")
-"""Those that format 1 lacks. They are null where a question does not use them."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """Build one with `readers.questions`, which checks that the options mean something together.
+    """Build one with `formats.questions`, which checks that the options mean something together.
 
     A bare graph has no `board`, but a `bare_graph` and the node at each vertex in `labels`. It is laid out
     as one row, so a `start` or `end` at its vertex v is the cell (0, v). `through` and `avoid` are sorted.
@@ -113,38 +94,39 @@ class Question:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     @property
-    def _added(self) -> dict[str, Any]:
-        """The parts that format 1 lacks, as far as they are used."""
+    def _added(self) -> dict[str, object]:
+        """The parts that enter the hash only where they are used, so that older questions keep theirs."""
         layers = self.board.layers if self.board and self.board.is_box else None
         added = {"layers": layers, "symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
         return {name: value for name, value in added.items() if value}
 
     @cached_property
     def row(self) -> QuestionRow:
-        return QuestionRow(**self.columns())
-
-    def columns(self) -> dict[str, Any]:
-        """The values of `COLUMNS`. What does not apply is None."""
         board = self.board
-        return {
-            "question": self.key,
-            "board": self.name,
-            "rows": board.rows if board else None,
-            "cols": board.cols if board else None,
-            "squares": self.squares,
-            "mask": mask_text(board, "/") if board and board.holes else None,
-            "piece": piece_name(board.leaps) if board else None,
-            "wrap": board.wrap if board else None,
-            "kind": self.kind,
-            "directed": self.directed,
-            "distinct": self.distinct,
-            "start": None if self.start is None else self.square_name(self.start),
-            "end": None if self.end is None else self.square_name(self.end),
-            "layers": self._added.get("layers"),
-            "symmetry": self.symmetry,
-            "through": " ".join(sorted(map(self.move_name, self.through))) or None,
-            "avoid": " ".join(sorted(map(self.move_name, self.avoid))) or None,
-        }
+        return QuestionRow(
+            question=self.key,
+            board=self.name,
+            rows=board.rows if board else None,
+            cols=board.cols if board else None,
+            squares=self.squares,
+            mask=mask_text(board, "/") if board and board.holes else None,
+            piece=piece_name(board.leaps) if board else None,
+            wrap=board.wrap if board else None,
+            kind=self.kind,
+            directed=self.directed,
+            distinct=self.distinct,
+            start=self.start and self.square_name(self.start),
+            end=self.end and self.square_name(self.end),
+            layers=board.layers if board and board.is_box else None,
+            symmetry=self.symmetry,
+            through=" ".join(sorted(map(self.move_name, self.through))) or None,
+            avoid=" ".join(sorted(map(self.move_name, self.avoid))) or None,
+        )
+
+    @property
+    def cells(self) -> Sequence[Cell]:
+        """The cell of each vertex."""
+        return self.board.cells if self.board else [(0, vertex) for vertex in range(self.squares)]
 
     def square_name(self, cell: Cell) -> str:
         return square_name(cell, self.board.rows) if self.board else str(self.labels[cell[1]])
@@ -175,7 +157,7 @@ class Question:
         ]
 
     def __str__(self) -> str:
-        return in_words(self.columns())
+        return self.row.in_words()
 
     @property
     def is_plain(self) -> bool:
@@ -221,6 +203,12 @@ class Question:
             )
         return board if board.wrap in ("none", "rows") else None
 
+    @property
+    def family(self) -> Hashable:
+        """Equal for the terms of one strip."""
+        board = self.strip
+        return (board.rows, board.leaps, board.wrap, self.kind, self.directed) if board else self.key
+
     def _vertex(self, cell: Cell) -> int:
         return self.board.vertex[cell] if self.board else cell[1]
 
@@ -228,24 +216,22 @@ class Question:
         return Graph.of(self.squares, ((self._vertex(a), self._vertex(b)) for a, b in moves)).edges
 
     @classmethod
-    def from_columns(cls, row: Mapping[str, Any]) -> "Question | None":
+    def from_row(cls, row: QuestionRow) -> "Question | None":
         """The question of a stored row, or None for a bare graph, whose edges the row does not hold."""
-        if row["rows"] is None:
+        if row.rows is None or row.cols is None:
             return None
-        try:
-            holes, leaps = mask_holes(row["mask"] or ""), named_piece(row["piece"])
-            board = Board(row["rows"], row["cols"], holes, leaps, row["wrap"], row.get("layers") or 1)
-            start, end = (row[name] and named_square(row[name], board.rows) for name in ("start", "end"))
-            question = cls(row["board"], board, row["kind"], row["directed"], row["distinct"], start, end)
-            through, avoid = (_named_moves(row.get(name), board.rows) for name in ("through", "avoid"))
-            question = replace(question, symmetry=row.get("symmetry"), through=through, avoid=avoid)
-            if question.key == row["question"]:
+        with suppress(ValueError):
+            holes, leaps = mask_holes(row.mask or ""), named_piece(row.piece or "")
+            board = Board(row.rows, row.cols, holes, leaps, choose("wrap", row.wrap, WRAPS), row.layers or 1)
+            start, end = (named_square(name, board.rows) if name else None for name in (row.start, row.end))
+            through, avoid = (_named_moves(text, board.rows) for text in (row.through, row.avoid))
+            options = choose("kind", row.kind, KINDS), row.directed, row.distinct, start, end
+            question = cls(row.board, board, *options, symmetry=row.symmetry, through=through, avoid=avoid)
+            if question.key == row.question:
                 return question
-        except (ValueError, TypeError, AttributeError):
-            pass
-        raise BadInput(f"a stored row for the board {row['board']} does not fit its `question` hash")
+        raise BadInput(f"a stored row for the board {row.board} does not fit its `question` hash")
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         data = {name: getattr(self, name) for name in ("key", "name", "kind", "directed", "distinct")}
         data |= {"start": self.start, "end": self.end} | self._added
         if board := self.board:
@@ -254,7 +240,7 @@ class Question:
         return data | {"labels": list(map(str, self.labels)), "edges": self.problem.graph.edges}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Question":
+    def from_json(cls, data: Json) -> "Question":
         """Raises ValueError, KeyError or TypeError if `data` is no question."""
         board, graph, labels = None, None, tuple(data.get("labels", ()))
         if "edges" in data:
@@ -287,38 +273,3 @@ def motion_of(symmetry: str) -> Motion | None:
 def _named_moves(text: str | None, rows: int) -> tuple[Move, ...]:
     pairs = (sorted(named_square(name, rows) for name in move.split("-")) for move in (text or "").split())
     return tuple(sorted((a, b) for a, b in pairs))
-
-
-def counted_as(row: Mapping[str, Any]) -> str:
-    return "distinct" if row["distinct"] else "directed" if row["directed"] else "undirected"
-
-
-def conditions(row: Mapping[str, Any]) -> list[str]:
-    """What a question's columns say beside its kind, board, piece and direction: `wrap both`, `from a1`."""
-    ends = " ".join(f"{word} {row[name]}" for word, name in (("from", "start"), ("to", "end")) if row[name])
-    wrap = f"wrap {row['wrap']}" if row["wrap"] not in (None, "none") else ""
-    others = [f"{name} {row[name]}" for name in ("symmetry", "through", "avoid") if row.get(name)]
-    return list(filter(None, [wrap, ends, *others]))
-
-
-def in_words(row: Mapping[str, Any]) -> str:
-    """A question's columns, such as `closed 6x8, undirected` or `open 5x6 camel, from a1, directed`."""
-    piece = row["piece"] if row["piece"] != "knight" else None
-    subject = " ".join(filter(None, [row["kind"], row["board"], piece]))
-    return ", ".join([subject, *conditions(row), counted_as(row)])
-
-
-def size_of(row: Mapping[str, Any]) -> str:
-    """Such as `6x8` or `3x4x2`; empty for a graph."""
-    return "x".join(str(row[side]) for side in ("rows", "cols", "layers") if row.get(side))
-
-
-def in_arguments(row: Mapping[str, Any]) -> list[str]:
-    """The words that ask a command the question of these columns."""
-    words = [row["mask"] or size_of(row) or row["board"], "--kind", row["kind"]]
-    for name, usual in (("piece", "knight"), ("wrap", "none"), ("start", ""), ("end", ""), ("symmetry", "")):
-        words += [f"--{name}", row[name]] if row.get(name) not in (None, usual) else []
-    for name in ("through", "avoid"):
-        words += [word for move in (row.get(name) or "").split() for word in (f"--{name}", move)]
-    usual = "directed" if row["kind"] != "closed" or row["start"] or row["end"] else "undirected"
-    return words + [f"--{counted_as(row)}"] * (counted_as(row) != usual)

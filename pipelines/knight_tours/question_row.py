@@ -1,6 +1,9 @@
 """A question as the columns that every table of answers has, and as words."""
 
+import math
 from dataclasses import dataclass, replace
+
+from knight_tours.text import decimal_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,3 +63,26 @@ class QuestionRow:
             words += [word for move in (moves or "").split() for word in (f"--{name}", move)]
         usual = replace(self, distinct=False, directed=self.kind != "closed" or bool(self.start or self.end))
         return words + [f"--{self.counted_as()}"] * (self.counted_as() != usual.counted_as())
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToursRow(QuestionRow):
+    """A question and a number of its tours, in each form that an analysis may need."""
+
+    tours: int
+
+    @property
+    def label(self) -> str:
+        return self.unique_words()
+
+    @property
+    def tours_text(self) -> str:
+        return decimal_text(self.tours)
+
+    @property
+    def tours_float(self) -> float:
+        return float(self.tours_text)
+
+    @property
+    def log10_tours(self) -> float | None:
+        return math.log10(self.tours) if self.tours else None

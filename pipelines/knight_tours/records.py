@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from types import UnionType
-from typing import TYPE_CHECKING, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Json = Any
+"""What `json.loads` gives."""
 EXACT = frozenset({"tours", "expected", "total", "value", "bound"})
 """The columns whose integers may have any length. They are text in JSON, and Python ints in a DataFrame."""
 _FIRST = ("label", "tours", "status")

@@ -4,17 +4,21 @@ A record is compared with like a published value, but agreeing with it is no `ma
 """
 
 import csv
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from knight_tours.published import values
 from knight_tours.published.values import Published, Values
-from knight_tours.question import COLUMNS, KINDS, Question
-from knight_tours.text import decimal_text, exact_int
+from knight_tours.question import KINDS, Question
+from knight_tours.question_row import QuestionRow, ToursRow
+from knight_tours.records import Json, columns, frame
+from knight_tours.text import exact_int
 from tour_engine.board import KNIGHT
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _IN_THE_OEIS = {
     ("closed", 3): ("A169764", 10**9),  # by its recurrence
@@ -43,26 +47,49 @@ class Record(NamedTuple):
         return "our confirmed record" if self.confirmations > 1 else "our unconfirmed record"
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Known(ToursRow):
+    source: str
+    ours: bool
+    confirmations: int | None
+
+
+class KnownCount(TypedDict):
+    kind: str
+    directed: bool
+    tours: int
+    source: str
+
+
+def known() -> "DataFrame":
+    """Every count that the package ships, with its `source`. Those that are `ours` have `confirmations`."""
+    entries = [(question, value.tours, value.reference, None) for question, value in values.shipped().entries]
+    own = [(each.question, each.tours, each.source, each.confirmations) for each in records()]
+    rows = (
+        _Known(**vars(question.row), tours=tours, source=source, ours=bool(runs), confirmations=runs)
+        for question, tours, source, runs in [*entries, *own]
+    )
+    return frame(_Known, rows)
+
+
 def lookup(question: Question) -> list[Published]:
     """The published values for the question, and then the project's own."""
     return [*values.lookup(question), *_recorded().lookup(question)]
 
 
-def known_counts(question: Question) -> list[dict[str, Any]]:
+def known_counts(question: Question) -> list[KnownCount]:
     """What is known of the question's board, for each kind of tour in its usual direction."""
     found = []
     for kind in KINDS:
         directed = not question.distinct and (kind != "closed" or bool(question.start or question.end))
-        found += [
-            {
-                "kind": kind,
-                "directed": directed,
-                "tours": decimal_text(value.tours),
-                "source": value.reference,
-            }
-            for value in lookup(replace(question, kind=kind, directed=directed))
-        ]
+        asked = replace(question, kind=kind, directed=directed)
+        for source, tours, _ in values.lookup(asked) or lookup(asked):
+            found.append(KnownCount(kind=kind, directed=directed, tours=tours, source=source))
     return found
+
+
+def is_published(question: Question) -> bool:
+    return bool(values.lookup(question) or entry_with(question))
 
 
 def entry_with(question: Question) -> str | None:
@@ -85,22 +112,18 @@ def recorded_seconds(question: Question) -> float:
 @cache
 def records() -> list[Record]:
     text = files("knight_tours").joinpath("data/records.csv").read_text(encoding="utf-8")
-    return list(_records(text))
+    return list(map(_record, csv.DictReader(text.splitlines())))
 
 
-def _records(text: str) -> Iterator[Record]:
-    for line in csv.DictReader(text.splitlines()):
-        question = Question.from_columns({name: _value(line.get(name), sort) for name, sort in COLUMNS})
-        assert question is not None
-        yield Record(
-            question, exact_int(line["tours"]), int(line["confirmations"]), float(line["cpu_seconds"])
-        )
+def _record(line: dict[str, str]) -> Record:
+    asked = {name: _value(line[name], sort) for name, sort in columns(QuestionRow).items()}
+    question = Question.from_row(QuestionRow(**asked))
+    assert question is not None
+    return Record(question, exact_int(line["tours"]), int(line["confirmations"]), float(line["cpu_seconds"]))
 
 
-def _value(text: str | None, sort: str) -> object:
-    return (
-        None if not text else int(text) if sort == "integer" else text == "True" if sort == "flag" else text
-    )
+def _value(text: str, sort: type) -> Json:
+    return None if not text else text == "True" if sort is bool else sort(text)
 
 
 @cache

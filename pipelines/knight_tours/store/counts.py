@@ -2,150 +2,195 @@
 
 import hashlib
 import json
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from knight_tours import disk
-from knight_tours.question import COLUMNS as QUESTION_COLUMNS
-from knight_tours.question import Question, size_of
-from knight_tours.store import derived, parquet
-from knight_tours.store.parquet import Columns, Row
-from knight_tours.store.verdicts import Source, complaint, judge, row_checksum
-from knight_tours.text import decimal_text
+from knight_tours.options import FilePath, file_path
+from knight_tours.question import Question
+from knight_tours.question_row import QuestionRow
+from knight_tours.records import columns, fields, frame
+from knight_tours.store import migrations, parquet
+from knight_tours.store.parquet import Cells, Unreadable
+from knight_tours.store.rows import Count, Figures
+from knight_tours.store.verdicts import Source, complaint, judge
+from knight_tours.text import exact_int
+from tour_engine.errors import BadInput
 
-COLUMNS: Columns = (
-    *QUESTION_COLUMNS,
-    ("tours", "text"),
-    ("log10_tours", "number"),
-    ("engine", "text"),
-    ("plan", "text"),
-    ("shards", "integer"),
-    ("work", "integer"),
-    ("cpu_seconds", "number"),
-    ("wall_seconds", "number"),
-    ("peak_bytes", "integer"),
-    ("version", "text"),
-    ("finished_at", "time"),
-    ("reference", "text"),
-    ("expected", "text"),
-    ("status", "text"),
-    ("route", "text"),
-    ("machine", "text"),
-    ("shared_by", "integer"),
-    ("row_checksum", "text"),
-)
-SHOWN_COLUMNS: Columns = (*COLUMNS[:-1], *derived.COLUMNS)
-"""Those of `kt.load` and `--json`."""
-_REQUIRED = ("question", "board", "squares", "kind", "directed", "distinct", "tours", "engine", "finished_at")
-_COUNT = re.compile(r"0|[1-9][0-9]*")
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-def make_row(question: Question, tours: int, figures: Row) -> Row:
+def load(results: FilePath = "results", *, runs: bool = False) -> "DataFrame":
+    """The stored counts: each question's latest run, or with `runs` every run.
+
+    `tours` and `expected` hold exact Python ints, and `status` is judged afresh.
+    """
+    rows = Counts(results_folder(results)).everything()
+    return frame(Count, rows if runs else latest(rows))
+
+
+def results_folder(results: FilePath) -> Path:
+    """One that is to be read. Its `counts` may be named in its place."""
+    if not (folder := file_path("results", results)).is_dir():
+        raise BadInput(f"cannot read {folder}: there is no such folder")
+    return folder.parent if folder.name == "counts" and not (folder / "counts").exists() else folder
+
+
+def make_row(question: Question, tours: int, figures: Figures) -> Count:
     """The row of a count that has just finished, compared with the published value."""
-    row = dict.fromkeys(name for name, _ in COLUMNS) | question.columns() | {"shared_by": 1} | figures
-    row |= {"tours": decimal_text(tours), "log10_tours": math.log10(tours) if tours else None}
-    return judge([row | {"row_checksum": row_checksum(row)}], question)[0]
+    return judge([Count(**vars(question.row), **vars(figures), tours=tours).sealed()], question)[0]
 
 
 class Counts:
-    """The counts of one results folder. Reading needs no lock and no right to write."""
+    """The counts of one results folder, judged afresh. Reading needs no lock and no right to write."""
 
     def __init__(self, results: Path) -> None:
         self.results, self.folder = results, results / "counts"
+        self._upgraded = False
 
-    def runs(self, question: Question) -> list[Row]:
-        """The question's rows, oldest first, judged afresh."""
-        rows = [row for path in self._paths(question.columns()) for row in _read(path)]
+    def runs(self, question: Question) -> list[Count]:
+        """The question's rows, oldest first."""
+        rows = [row for path in self._paths(question.row) for row in self._read(path)]
         return judge(by_question(rows).get(question.key, []), question)
 
-    def everything(self) -> list[Row]:
-        """Every row as it is stored."""
-        return [row for path in parquet.parquet_files(self.folder) for row in _read(path)]
+    def everything(self, extra: Sequence[Source] = ()) -> list[Count]:
+        """In order of board and question. `extra` is more values to compare with."""
+        return _judged((row for path in parquet.parquet_files(self.folder) for row in self._read(path)), extra)
 
-    def add(self, rows: Sequence[Row]) -> list[Row]:
+    def add(self, rows: Sequence[Count]) -> list[Count]:
         """Store rows and return them with their status among the others.
 
         A row replaces an older one only if their question, engine, plan and count are all the same.
         """
-        with disk.locked(self.results):
-            parquet.upgrade(self.folder, COLUMNS)
-            by_shape = defaultdict(list)
-            for row in rows:
-                by_shape[_shape(row)].append(row)
-            contents, spare = {}, []
-            for new in by_shape.values():
-                paths = self._paths(new[0])
-                old = [row for path in paths for row in _read(path)]
-                ordered = sorted([*old, *new], key=lambda row: row["finished_at"])
-                runs = by_question({_identity(row): row for row in ordered}.values()).values()
-                contents[paths[0]] = sorted((row for each in runs for row in judge(each)), key=_order)
-                spare += paths[1:]
-            parquet.write_many(COLUMNS, contents)
-            for path in spare:
-                with disk.writing(path):
-                    path.unlink()
-        stored = {_identity(row): row for kept in contents.values() for row in kept}
+        stored = {_identity(row): row for row in self._rewrite(rows, keep=True)}
         return [stored[_identity(row)] for row in rows]
 
-    def _paths(self, row: Row) -> list[Path]:
-        """The board's files: several if folders with different names for it were poured together."""
+    def remove(self, rows: Sequence[Count]) -> None:
+        self._rewrite(rows, keep=False)
+
+    def _rewrite(self, rows: Sequence[Count], *, keep: bool) -> list[Count]:
+        """All that the files of these rows' boards hold afterwards."""
+        by_shape = defaultdict(list)
+        for row in rows:
+            by_shape[_shape(row)].append(row)
+        with disk.locked(self.results):
+            self._upgrade()
+            contents, spare = {}, []
+            for given in by_shape.values():
+                paths = self._paths(given[0])
+                ordered = [row for path in paths for row in self._read(path)] + given
+                kept = {_identity(row): row for row in sorted(ordered, key=lambda row: row.finished_at)}
+                for row in () if keep else given:
+                    kept.pop(_identity(row))
+                contents |= {paths[0]: _judged(kept.values())} if kept else {}
+                spare += paths[bool(kept) :]
+            _write(contents)
+            for path in spare:
+                with disk.writing(path):
+                    path.unlink(missing_ok=True)
+        return [row for own in contents.values() for row in own]
+
+    def _upgrade(self) -> None:
+        for path in () if self._upgraded else migrations.to_upgrade(self.folder):
+            with suppress(Unreadable):  # Whoever needs such a file will be told.
+                _write({path: _judged(self._read(path))})
+        self._upgraded = True
+
+    def _paths(self, row: QuestionRow) -> list[Path]:
+        """The board's files: several if it was stored under different names, as by two runs at once."""
         shape = _shape(row)
         if not shape.startswith("-"):
             return [self.folder / f"{shape}.parquet"]
-        known = [path for path in parquet.parquet_files(self.folder) if path.stem.endswith(shape)]
-        return known or [self.folder / f"{disk.safe_name(row['board'])}{shape}.parquet"]
+        own = self.folder / f"{disk.safe_name(row.board)}{shape}.parquet"
+        known = self._named[shape]
+        known += [own] * (own not in known and (not known or own.exists()))
+        return known
+
+    @cached_property
+    def _named(self) -> defaultdict[str, list[Path]]:
+        """The files of masks and graphs, by shape. The folder is listed once, however many boards are counted."""
+        found = defaultdict(list)
+        for path in parquet.parquet_files(self.folder):
+            found[path.stem[-13:]].append(path)
+        return found
+
+    def _read(self, path: Path) -> list[Count]:
+        rows, old = _stored(path)
+        return [migrations.count(row, lambda: self._shares) for row in rows] if old else rows
+
+    @cached_property
+    def _shares(self) -> migrations.Shares:
+        found: dict[bool, list[Count]] = {True: [], False: []}
+        for path in parquet.parquet_files(self.folder):
+            with suppress(Unreadable):
+                rows, old = _stored(path)
+                found[old] += rows
+        return migrations.strip_shares(found[True], found[False])
 
 
-def _shape(row: Row) -> str:
-    """The shape alone picks the file, so a renamed mask finds its counts and an edited one does not."""
-    if row["rows"] is not None and row["mask"] is None:
-        return size_of(row)
-    return "-" + hashlib.sha256(json.dumps(row["mask"] or row["question"]).encode()).hexdigest()[:12]
-
-
-def by_question(rows: Iterable[Row]) -> dict[str, list[Row]]:
+def by_question(rows: Iterable[Count]) -> dict[str, list[Count]]:
     """Each question's rows, oldest first."""
     groups = defaultdict(list)
-    for row in sorted(rows, key=lambda row: row["finished_at"]):
-        groups[row["question"]].append(row)
+    for row in sorted(rows, key=lambda row: row.finished_at):
+        groups[row.question].append(row)
     return groups
 
 
-def judge_all(rows: Iterable[Row], extra: Sequence[Source] = ()) -> list[Row]:
-    """The rows judged afresh, in order of board and question."""
-    judged = [row for runs in by_question(rows).values() for row in judge(runs, extra=extra)]
-    derived.fill_shared_by(judged, lambda: judged)
-    return sorted(judged, key=_order)
-
-
-def latest(rows: Iterable[Row]) -> list[Row]:
+def latest(rows: Iterable[Count]) -> list[Count]:
     """The last row of each question."""
-    return list({row["question"]: row for row in rows}.values())
+    return list({row.question: row for row in rows}.values())
 
 
-def complaints(rows: Iterable[Row]) -> list[str]:
-    """A sentence on each question whose judged rows are a mismatch or a conflict."""
+def complaints(rows: Iterable[Count]) -> list[str]:
+    """A sentence on each question whose rows are a mismatch or a conflict."""
     return list(filter(None, map(complaint, by_question(rows).values())))
 
 
-def _order(row: Row) -> tuple[object, ...]:
-    sides = (row[name] or 0 for name in ("layers", "rows", "cols"))
-    words = (row[name] or "" for name in ("mask", "piece", "wrap", "symmetry", "kind", "start", "end"))
-    return (*sides, *words, row["distinct"], row["question"], row["finished_at"])
+def _judged(rows: Iterable[Count], extra: Sequence[Source] = ()) -> list[Count]:
+    return sorted((row for runs in by_question(rows).values() for row in judge(runs, extra=extra)), key=_order)
 
 
-def _identity(row: Row) -> tuple[str, ...]:
-    return row["question"], row["engine"], row["plan"], row["tours"]
+def _shape(row: QuestionRow) -> str:
+    """The shape alone picks the file, so a renamed mask finds its counts and an edited one does not."""
+    if row.rows is not None and row.mask is None:
+        return row.size()
+    return "-" + hashlib.sha256(json.dumps(row.mask or row.question).encode()).hexdigest()[:12]
 
 
-def _read(path: Path) -> list[Row]:
-    rows, _ = parquet.read_rows(path, COLUMNS) or ([], None)
-    for row in rows:
-        if missing := [name for name in _REQUIRED if row[name] is None]:
-            raise parquet.foreign(path, f"a row has no {missing[0]!r}")
-        if not _COUNT.fullmatch(row["tours"]):
-            raise parquet.foreign(path, "a value of 'tours' is not a whole number")
-    return rows
+def _order(row: Count) -> tuple[object, ...]:
+    sides = (side or 0 for side in (row.layers, row.rows, row.cols))
+    words = (word or "" for word in (row.mask, row.piece, row.wrap, row.symmetry, row.kind, row.start, row.end))
+    return (*sides, *words, row.distinct, row.question, row.finished_at)
+
+
+def _identity(row: Count) -> tuple[object, ...]:
+    return row.question, row.engine, row.plan, row.tours
+
+
+def _write(contents: Mapping[Path, Sequence[Count]]) -> None:
+    parquet.write_many(columns(Count), {path: list(map(fields, rows)) for path, rows in contents.items()})
+
+
+def _stored(path: Path) -> tuple[list[Count], bool]:
+    """The file's rows, and whether it is of an older format."""
+    if (file := parquet.read(path)) is None:
+        return [], False
+    old = migrations.is_old(file)
+    return [_count(migrations.count_cells(cells) if old else cells, path) for cells in file.rows], old
+
+
+def _count(cells: Cells, path: Path) -> Count:
+    if extra := cells.keys() - columns(Count):  # Writing the file again would lose it.
+        raise parquet.foreign(path, f"a column {min(extra)!r}")
+    text = cells["tours_text"]
+    if not (isinstance(text, str) and re.fullmatch("0|[1-9][0-9]*", text)):
+        raise parquet.foreign(path, "a row has no count of tours that is a whole number")
+    if cells.get("tours") not in (None, tours := exact_int(text)):
+        raise parquet.foreign(path, "a row's 'tours' and 'tours_text' differ")
+    return parquet.as_record(Count, cells | {"tours": tours, "expected": None}, path)

@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from knight_tours.formats.text import read_text
 from knight_tours.question import Question
-from knight_tours.store import parquet
+from knight_tours.records import Json
+from knight_tours.store import migrations, parquet
 from tour_engine.errors import BadInput
 
 
@@ -22,16 +22,17 @@ class Recipe:
     seed: int
     effort: float
     purpose: str
-    data: dict[str, Any]
+    data: Json
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {"format": parquet.FORMAT, **vars(self), "question": self.question.to_json()}
 
     @classmethod
-    def from_json(cls, data: Any, path: Path) -> "Recipe":
+    def from_json(cls, data: Json, path: Path) -> "Recipe":
         """Raises ValueError if `data` is no recipe."""
         try:
             parquet.require_format(data["format"], path)
+            data = migrations.header(data)
             return cls(
                 Question.from_json(data["question"]),
                 str(data["engine"]),
@@ -39,7 +40,7 @@ class Recipe:
                 str(data["plan"]),
                 int(data["seed"]),
                 float(data["effort"]),
-                str(data["purpose"]) if "purpose" in data else "strip" if data["sweep"] else "count",
+                str(data["purpose"]),
                 dict(data["data"]),
             )
         except (KeyError, TypeError, OverflowError) as error:

@@ -8,6 +8,7 @@ removed once its shards are in another, and folders from several machines can be
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,26 +16,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knight_tours import disk
+from knight_tours.records import columns, fields
 from knight_tours.store import parquet
-from knight_tours.store.parquet import Columns, Row, Unreadable
+from knight_tours.store.parquet import Unreadable
 from knight_tours.store.recipes import Recipe
 from knight_tours.text import decimal_text, exact_int
 from tour_engine.errors import BadInput, Inconsistent
 from tour_engine.plans import Shard, Values
 
-COLUMNS: Columns = (
-    ("question", "text"),
-    ("engine", "text"),
-    ("revision", "integer"),
-    ("plan", "text"),
-    ("shard", "text"),
-    ("value", "text"),
-    ("work", "integer"),
-    ("cpu_seconds", "number"),
-    ("wall_seconds", "number"),
-    ("peak_bytes", "integer"),
-    ("checksum", "text"),
-)
 SET_ASIDE = "set-aside"
 """Holds a results folder for each lot of shards that came into doubt. Nothing reads it unasked."""
 REORDERED = "reordered"
@@ -49,7 +38,7 @@ _MOST_LISTINGS = 20
 
 
 class Record(NamedTuple):
-    """A finished shard. `wall_seconds` is since the same run's previous one."""
+    """A finished shard. `wall_seconds` is since the same run's previous one, and its workers count from 1."""
 
     shard: Shard
     values: Values
@@ -57,6 +46,27 @@ class Record(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
     peak_bytes: int
+    worker: int | None = None
+
+
+@dataclass(frozen=True)
+class _Row:
+    question: str
+    engine: str
+    revision: int
+    plan: str
+    shard: str
+    value: str | None
+    work: int
+    cpu_seconds: float
+    wall_seconds: float
+    peak_bytes: int
+    worker: int | None
+
+    @property
+    def checksum(self) -> str:
+        parts = self.question, self.engine, self.revision, self.plan, self.shard, self.value or ""
+        return hashlib.sha256("|".join(map(str, parts)).encode()).hexdigest()[:16]
 
 
 class Origin(NamedTuple):
@@ -102,15 +112,20 @@ def absorb(known: dict[Shard, Record], stored: Stored) -> None:
             )
 
 
+def folders_by_question(results: Path) -> dict[str, list[Path]]:
+    """The folders of all plans, under the first 16 digits of their question's hash."""
+    found = defaultdict(list)
+    for path in disk.listing(results / "shards"):
+        if match := _FOLDER.fullmatch(path.name):
+            found[match[1]].append(path)
+    return found
+
+
 def shard_folders(results: Path, keys: Iterable[str] | None = None, plan: str | None = None) -> list[Path]:
     """The folders of all plans, or of those for these questions, or of one plan."""
-    wanted = None if keys is None else {key[:16] for key in keys}
-    matches = [(path, _FOLDER.fullmatch(path.name)) for path in disk.listing(results / "shards")]
-    return [
-        path
-        for path, match in matches
-        if match and (wanted is None or match[1] in wanted) and plan in (None, match[2])
-    ]
+    found = folders_by_question(results)
+    wanted = found if keys is None else dict.fromkeys(key[:16] for key in keys)
+    return [path for key in wanted for path in found.get(key, ()) if plan in (None, path.name[-16:])]
 
 
 def read_shards(folders: Iterable[Path], *, recount: bool = False) -> list[Stored]:
@@ -130,10 +145,15 @@ def by_plan(stored: Iterable[Stored]) -> list[list[Stored]]:
     return list(groups.values())
 
 
-def set_aside(paths: Iterable[Path], results: Path) -> None:
-    """Move folders or files of shards to where nothing counts them, and nothing is lost."""
+def place_aside(results: Path) -> Path:
+    """A new results folder, where nothing counts what it holds, and from which `merge` can bring it back."""
+    return results / SET_ASIDE / os.urandom(4).hex()
+
+
+def set_aside(paths: Iterable[Path], results: Path, aside: Path | None = None) -> None:
+    aside = aside or place_aside(results)
     for path in paths:
-        place = results / SET_ASIDE / os.urandom(4).hex() / path.relative_to(results)
+        place = aside / path.relative_to(results)
         with disk.writing(place), suppress(FileNotFoundError):
             disk.make_folder(place.parent)
             disk.rename(path, place)
@@ -145,10 +165,9 @@ class Log:
     def __init__(self, results: Path, recipe: Recipe, origin: Origin) -> None:
         question = recipe.question
         name = f"{disk.safe_name(question.name)}-{question.kind}-{question.key[:16]}-{recipe.plan}"
-        known = shard_folders(results, [question.key], recipe.plan)
-        self.results, self.folder = results, known[0] if known else results / "shards" / name
+        self.results, self.folder = results, results / "shards" / name
         self._recipe, self._origin = recipe, origin
-        self._rows: list[Row] = []
+        self._rows: list[dict[str, object]] = []
         self._last: Path | None = None
         self._values = self._saved = 0
         self._unsaved_seconds = 0.0
@@ -191,9 +210,9 @@ class Log:
         with suppress(OSError):
             self.folder.rmdir()
 
-    def _write(self, rows: list[Row], origin: Origin) -> Path:
+    def _write(self, rows: list[dict[str, object]], origin: Origin) -> Path:
         path = self.folder / f"{os.urandom(8).hex()}.parquet"
-        parquet.write_rows(path, COLUMNS, rows, self._recipe.to_json() | origin._asdict())
+        parquet.write(path, columns(_Row), rows, self._recipe.to_json() | origin._asdict())
         return path
 
 
@@ -225,43 +244,26 @@ def _files(folder: Path, *, lenient: bool) -> Iterator[tuple[Path, Stored | None
             return
 
 
-def _row(recipe: Recipe, record: Record) -> Row:
-    row = {
-        "question": recipe.question.key,
-        "engine": recipe.engine,
-        "revision": recipe.revision,
-        "plan": recipe.plan,
-        "shard": shard_name(record.shard),
-        "value": " ".join(map(decimal_text, record.values)),
-        "work": min(record.work, 2**63 - 1),
-        "cpu_seconds": record.cpu_seconds,
-        "wall_seconds": record.wall_seconds,
-        "peak_bytes": record.peak_bytes,
-    }
-    return row | {"checksum": _checksum(row)}
-
-
-def _checksum(row: Row) -> str:
-    text = "|".join(str(row[name]) for name in ("question", "engine", "revision", "plan", "shard", "value"))
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def _row(recipe: Recipe, record: Record) -> dict[str, object]:
+    plan = recipe.question.key, recipe.engine, recipe.revision, recipe.plan
+    value = " ".join(map(decimal_text, record.values))
+    cost = min(record.work, 2**63 - 1), record.cpu_seconds, record.wall_seconds, record.peak_bytes
+    return fields(_Row(*plan, shard_name(record.shard), value, *cost, record.worker))
 
 
 def _read(path: Path) -> Stored | None:
-    found = parquet.read_rows(path, COLUMNS)
-    if found is None:
+    if (file := parquet.read(path)) is None:
         return None
-    rows, header = found
-    for row in rows:
-        if row["checksum"] != _checksum(row):
+    rows = [parquet.as_record(_Row, cells, path) for cells in file.rows]
+    for row, cells in zip(rows, file.rows, strict=True):
+        if row.checksum != cells.get("checksum"):
             raise Inconsistent(
-                f"shard {row['shard']} in {path} fails its checksum: move the file out of the folder, "
+                f"shard {row.shard} in {path} fails its checksum: move the file out of the folder, "
                 "and its shards will be counted again"
             )
     try:
-        recipe = Recipe.from_json(header, path)
-        if any(None in row.values() for row in rows):
-            raise ValueError
-        if any((row["question"], row["plan"]) != (recipe.question.key, recipe.plan) for row in rows):
+        recipe, header = Recipe.from_json(file.header, path), file.header
+        if any((row.question, row.plan) != (recipe.question.key, recipe.plan) for row in rows):
             raise ValueError
         fingerprint, code = (header.get(name) and str(header[name]) for name in ("fingerprint", "code"))
         origin = Origin(fingerprint, code, bool(header.get("recount")), tuple(map(int, header["parts"])))
@@ -275,7 +277,6 @@ def _read(path: Path) -> Stored | None:
         raise parquet.foreign(path, "it lacks the plan of its shards") from None
 
 
-def _record(row: Row) -> Record:
-    shard = tuple(int(number) for number in row["shard"].split(".") if number)
-    values = tuple(map(exact_int, row["value"].split()))
-    return Record(shard, values, row["work"], row["cpu_seconds"], row["wall_seconds"], row["peak_bytes"])
+def _record(row: _Row) -> Record:
+    shard, values = tuple(map(int, row.shard.split("."))), tuple(map(exact_int, (row.value or "").split()))
+    return Record(shard, values, row.work, row.cpu_seconds, row.wall_seconds, row.peak_bytes, row.worker)

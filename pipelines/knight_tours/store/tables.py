@@ -6,44 +6,38 @@ never replaces the first: both stay, marked as a conflict.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from knight_tours import disk
 from knight_tours.published import values as published
-from knight_tours.question import COLUMNS as _QUESTION
 from knight_tours.question import Question
-from knight_tours.store import parquet
-from knight_tours.store.parquet import Columns, Row
+from knight_tours.question_row import ToursRow
+from knight_tours.records import columns, fields
+from knight_tours.store import migrations, parquet
+from knight_tours.store.rows import Spent
 from knight_tours.text import decimal_text, exact_int
-from tour_engine.board import Cell
 
-RUN_COLUMNS: Columns = (
-    ("work", "integer"),
-    ("cpu_seconds", "number"),
-    ("wall_seconds", "number"),
-    ("version", "text"),
-    ("finished_at", "time"),
-)
-_ANSWER: Columns = (
-    ("tours", "text"),
-    ("total", "text"),
-    *RUN_COLUMNS,
-    ("reference", "text"),
-    ("status", "text"),
-)
-_COLUMNS: dict[str, Columns] = {
-    "squares": (*_QUESTION, ("row", "integer"), ("col", "integer"), *_ANSWER),
-    "moves": (*_QUESTION, ("from", "text"), ("to", "text"), *_ANSWER),
-}
+FOLDERS: dict[str, dict[str, type]] = {"moves": {"from": str, "to": str}, "squares": {"row": int, "col": int}}
+"""With the columns that only each has. A table is there once its file in `squares/` is, so that comes last."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Row(Spent, ToursRow):
+    status: str
+    reference: str | None
+    total: int
+
+    @property
+    def total_text(self) -> str:
+        return decimal_text(self.total)
 
 
 @dataclass(frozen=True)
 class Table:
-    """`starts` goes by the question's vertices and `moves` by its graph's edges; `run` is how it was counted.
+    """`starts` goes by the question's vertices and `moves` by its graph's edges.
 
     An undirected open tour starts on both its ends, and a closed tour with no given end on every square.
     """
@@ -52,13 +46,33 @@ class Table:
     tours: int
     starts: tuple[int, ...]
     moves: tuple[int, ...]
-    run: Row = field(default_factory=dict, compare=False)
-    conflict: bool = field(default=False, compare=False)
 
     @property
-    def cells(self) -> Sequence[Cell]:
-        board = self.question.board
-        return board.cells if board else [(0, vertex) for vertex in range(self.question.squares)]
+    def id(self) -> str:
+        """A hash of its numbers, with which its files' names end."""
+        text = " ".join(map(decimal_text, (self.tours, *self.starts, *self.moves)))
+        return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+    def entries(self, *, moves: bool) -> list[dict[str, object]]:
+        """A row for each square or move. Rows, columns and layers count from 0."""
+        question = self.question
+        names = [question.square_name(cell) for cell in question.cells]
+        if moves:
+            pairs = zip(question.problem.graph.edges, self.moves, strict=True)
+            return [{"from": names[u], "to": names[v], "tours": tours} for (u, v), tours in pairs]
+        places = question.cells if question.board else [(None, None)] * len(names)
+        return [
+            {"start": name, **dict(zip(("row", "col", "layer"), place, strict=False)), "tours": tours}
+            for name, place, tours in zip(names, places, self.starts, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class CountedTable(Table):
+    """With what it cost, and how it compares with all else that is known."""
+
+    spent: Spent
+    conflict: bool = False
 
     @property
     def references(self) -> list[str]:
@@ -90,31 +104,19 @@ class Table:
             if found != value.tours
         ]
 
-    def entries(self, *, moves: bool) -> list[Row]:
-        """A row for each square or move, with `tours` as an int. Rows, columns and layers count from 0."""
-        names = [self.question.square_name(cell) for cell in self.cells]
-        if moves:
-            pairs = zip(self.question.problem.graph.edges, self.moves, strict=True)
-            return [{"from": names[u], "to": names[v], "tours": tours} for (u, v), tours in pairs]
-        places = self.cells if self.question.board else [(None, None)] * len(names)
-        return [
-            {"start": name, **dict(zip(("row", "col", "layer"), place, strict=False)), "tours": tours}
-            for name, place, tours in zip(names, places, self.starts, strict=True)
-        ]
-
     @cached_property
     def _comparisons(self) -> list[tuple[str, int, published.Published]]:
         """What was counted, its count, and a published value for it."""
         question = self.question
         pairs = [("tours", self.tours, value) for value in published.lookup(question)]
         if question.kind != "closed" and question.is_plain and question.board:
-            for cell, tours in zip(self.cells, self.starts, strict=True):
+            for cell, tours in zip(question.cells, self.starts, strict=True):
                 for value in published.lookup(replace(question, directed=True, start=cell)):
                     pairs.append((f"from {question.square_name(cell)}", tours, value))
         return pairs
 
 
-def read_tables(results: Path, question: Question | None = None) -> list[Table]:
+def read_tables(results: Path, question: Question | None = None) -> list[CountedTable]:
     """The stored tables, of one question or of all, oldest first. A table that lacks a file is left out."""
     by_key = defaultdict(list)
     for path in parquet.parquet_files(results / "squares"):
@@ -122,65 +124,66 @@ def read_tables(results: Path, question: Question | None = None) -> list[Table]:
         if wanted and (table := _read(results, path.name)):
             by_key[table.question.key].append(table)
     tables = [
-        replace(table, question=question or table.question, conflict=len(set(map(_digest, rivals))) > 1)
+        replace(table, question=question or table.question, conflict=len({each.id for each in rivals}) > 1)
         for key, rivals in by_key.items()
         if question is None or key == question.key
         for table in rivals
     ]
-    return sorted(tables, key=lambda table: table.run["finished_at"])
+    return sorted(tables, key=lambda table: table.spent.finished_at)
 
 
-def store_table(results: Path, table: Table) -> Table:
+def store_table(results: Path, table: CountedTable) -> CountedTable:
     """Store a table, and return it with its status among the others."""
     with disk.locked(results):
-        for folder, columns in _COLUMNS.items():
-            parquet.upgrade(results / folder, columns)
-        rivals = [other for other in read_tables(results, table.question) if other != table]
-        table = replace(table, conflict=bool(rivals))
-        for each in (table, *rivals):
-            _write(results, replace(each, conflict=table.conflict))
-    return table
+        for path in migrations.to_upgrade(results / "squares"):
+            with suppress(parquet.Unreadable):  # Whoever needs such a file will be told.
+                if old := _read(results, path.name):
+                    _write_all(results, read_tables(results, old.question))
+        rivals = [other for other in read_tables(results, table.question) if other.id != table.id]
+        return _write_all(results, [*rivals, table])[-1]
 
 
-def _digest(table: Table) -> str:
-    text = " ".join(map(decimal_text, (table.tours, *table.starts, *table.moves)))
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
-
-
-def _write(results: Path, table: Table) -> None:
+def table_files(results: Path, table: Table) -> list[Path]:
     question = table.question
-    ending = f"-{question.key[:12]}-{_digest(table)}.parquet"
+    ending = f"-{question.key[:12]}-{table.id}.parquet"
     known = [path.name for path in parquet.parquet_files(results / "squares") if path.name.endswith(ending)]
     name = known[0] if known else f"{disk.safe_name(question.name)}-{question.kind}{ending}"
-    verdict = {"reference": "; ".join(table.references) or None, "status": table.status}
-    common = question.columns() | table.run | verdict | {"total": decimal_text(table.tours)}
-    header = {"question": question.to_json()}
-    for folder in ("moves", "squares"):
-        entries = table.entries(moves=folder == "moves")
-        rows = [common | entry | {"tours": decimal_text(entry["tours"])} for entry in entries]
-        parquet.write_rows(results / folder / name, _COLUMNS[folder], rows, header)
+    return [results / folder / name for folder in FOLDERS]
 
 
-def _read(results: Path, name: str) -> Table | None:
-    values: dict[str, tuple[int, ...]] = {}
-    questions: list[Question] = []
-    for folder in ("moves", "squares"):
-        path = results / folder / name
-        if (stored := parquet.read_rows(path, _COLUMNS[folder])) is None:
+def _write_all(results: Path, rivals: list[CountedTable]) -> list[CountedTable]:
+    rivals = [replace(table, conflict=len(rivals) > 1) for table in rivals]
+    for table in rivals:
+        asked, status, reference = table.question, table.status, "; ".join(table.references) or None
+        for path in table_files(results, table):
+            moves, rows = path.parent.name == "moves", []
+            counts = table.moves if moves else table.starts
+            for place, (entry, tours) in enumerate(zip(table.entries(moves=moves), counts, strict=True)):
+                share = {name: getattr(table.spent.share(place, len(counts)), name) for name in columns(Spent)}
+                row = _Row(**vars(asked.row), **share, tours=tours, total=table.tours, status=status, reference=reference)
+                rows.append(fields(row) | entry)
+            parquet.write(path, columns(_Row) | FOLDERS[path.parent.name], rows, {"question": asked.to_json()})
+    return rivals
+
+
+def _read(results: Path, name: str) -> CountedTable | None:
+    values, questions = [], []
+    for path in (results / folder / name for folder in FOLDERS):
+        if (file := parquet.read(path)) is None:
             return None
-        rows: list[Row] = stored[0]
-        header: Any = stored[1]
+        rows = migrations.table_cells(file.rows) if migrations.is_old(file) else file.rows
         try:
-            questions.append(question := Question.from_json(header["question"]))
-            values[folder] = tuple(exact_int(row["tours"]) for row in rows)
-            size = len(question.problem.graph.edges) if folder == "moves" else question.squares
-            if len(rows) != size or question != questions[0]:
+            questions.append(question := Question.from_json(file.header["question"]))
+            values.append(tuple(exact_int(row["tours_text"]) for row in rows))
+            size = len(question.problem.graph.edges) if path.parent.name == "moves" else question.squares
+            if len(rows) != size or question.key != questions[0].key:
                 raise ValueError("its rows do not fit its question")
-            if folder == "squares":
-                run = {column: rows[0][column] for column, _ in RUN_COLUMNS}
-                table = Table(question, exact_int(rows[0]["total"]), values["squares"], values["moves"], run)
-                if not name.endswith(f"-{_digest(table)}.parquet") or run["finished_at"] is None:
+            if path.parent.name == "squares":
+                sums = {cost: sum(row[cost] for row in rows) for cost in ("work", "cpu_seconds", "wall_seconds")}
+                spent = parquet.as_record(Spent, rows[0] | sums, path)
+                table = CountedTable(question, exact_int(rows[0]["total_text"]), values[1], values[0], spent)
+                if not name.endswith(f"-{table.id}.parquet"):
                     raise ValueError("its numbers, or those in moves/, do not fit its name")
         except (ValueError, LookupError, TypeError) as error:
-            raise parquet.foreign(path, str(error) if header else "it names no question") from None
+            raise parquet.foreign(path, str(error) if file.header else "it names no question") from None
     return table

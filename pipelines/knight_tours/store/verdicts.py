@@ -1,64 +1,88 @@
 """A count's status: how it compares with the published value and with the other runs of its question."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from knight_tours.published import known as shipped
-from knight_tours.published import values
-from knight_tours.question import Question, in_words
-from knight_tours.store.derived import derived
-from knight_tours.store.parquet import Row
+from knight_tours.published.values import Published
+from knight_tours.question import Question
+from knight_tours.store.rows import UNKNOWN_ROUTE, Count
 from knight_tours.text import decimal_text
-from tour_engine.plans import digest
+from tour_engine.board import KNIGHT, Board
 
-TRUSTED = ("match", "unpublished")
-Source = Callable[[Question], Sequence[values.Published]]
+Source = Callable[[Question], Sequence[Published]]
 
 
-def judge(runs: Sequence[Row], question: Question | None = None, extra: Sequence[Source] = ()) -> list[Row]:
-    """One question's rows with `reference`, `expected`, `status` and the derived columns.
-
-    `extra` is more sources of values.
-    """
+def judge(runs: Sequence[Count], question: Question | None = None, extra: Sequence[Source] = ()) -> list[Count]:
+    """One question's rows with their verdicts. `extra` is more sources of values."""
     if not runs:
         return []
-    question = question or Question.from_columns(runs[0])
+    question = question or Question.from_row(runs[0])
     known = [value for source in (shipped.lookup, *extra) for value in source(question)] if question else []
-    texts = [(value, decimal_text(value.tours)) for value in known]
-    conflict = len({row["tours"] for row in runs}) > 1
-    judged = []
+    published, judged = [value for value in known if not value.ours], []
     for row in runs:
-        differing = [(value.reference, text) for value, text in texts if text != row["tours"]]
-        published = [(value.reference, text) for value, text in texts if not value.ours]
-        status = "match" if published else "unpublished"
-        status = (
-            "conflict" if conflict else "mismatch" if differing else "conflict" if _altered(row) else status
-        )
-        reference, expected = next(iter(differing or published), (None, None))
-        judged.append(
-            row | {"reference": reference, "expected": expected, "status": status} | derived(row, runs)
-        )
+        agreeing = [run for run in runs if run.tours == row.tours]
+        differing = [value for value in known if value.tours != row.tours]
+        if len(agreeing) < len(runs) or (row.is_altered() and not differing):
+            status = "conflict"
+        else:
+            status = "mismatch" if differing else "match" if published else "unpublished"
+        reference, expected, _ = next(iter(differing or published), (None, None, None))
+        confirmed = confirmations(agreeing)
+        judged.append(replace(row, status=status, confirmations=confirmed, reference=reference, expected=expected))
     return judged
 
 
-def row_checksum(row: Row) -> str:
-    return digest([row[name] for name in ("question", "engine", "plan", "route", "tours")])
+def confirmations(runs: Sequence[Count]) -> int:
+    """How many of the runs are provably independent. Any doubt counts against.
+
+    The two engines share no logic. The prefix engine has only one search. Two runs of the frontier engine are
+    independent if the routes of all their terms are recorded, they share none, and their work differs.
+    """
+    intact = [run for run in runs if not run.is_altered()]
+    independent, taken, works = 0, {UNKNOWN_ROUTE}, set[int]()
+    for run in intact:
+        routes = set((run.route or UNKNOWN_ROUTE).split())
+        if run.engine == "frontier" and taken.isdisjoint(routes) and run.work not in works:
+            independent, taken, works = independent + 1, taken | routes, works | {run.work}
+    return max(1, len({run.engine for run in intact}) + max(0, independent - 1))
 
 
-def _altered(row: Row) -> bool:
-    return row["row_checksum"] not in (None, row_checksum(row))
+def is_proved_zero(row: Count) -> bool:
+    """A plan has no shards if colours, degrees, connection or parity rule every tour out."""
+    if row.tours or not row.shards:
+        return not row.tours
+    from tour_engine.finding.obstacles import rectangle_verdict
+
+    board = (question := Question.from_row(row)) and question.board
+    if not board or board != Board(board.rows, board.cols, leaps=KNIGHT):
+        return False
+    return not rectangle_verdict(board.rows, board.cols, row.kind == "closed")[0]
 
 
-def complaint(runs: Sequence[Row]) -> str | None:
+def basis(row: Count) -> str:
+    """What the count rests on beside its own runs, in a few words."""
+    if row.reference:
+        return row.reference
+    if is_proved_zero(row):
+        return "zero by a theorem"
+    if (question := Question.from_row(row)) is None:
+        return ""
+    entry = shipped.entry_with(question)
+    return f"{entry}*" if entry else "our records" if shipped.lookup(question) else ""
+
+
+def complaint(runs: Sequence[Count]) -> str | None:
     """What is wrong with one question's judged rows, with all the numbers, or None."""
-    row = next((row for row in reversed(runs) if row["status"] not in TRUSTED), None)
+    row = next((row for row in reversed(runs) if not row.is_trusted()), None)
     if row is None:
         return None
-    known = f"{row['reference']} is {row['expected']}"
-    if row["status"] == "mismatch":
-        return f"MISMATCH: {in_words(row)}: counted {row['tours']}, but {known}"
+    known = [] if row.expected is None else [f"{row.reference} is {decimal_text(row.expected)}"]
+    if row.status == "mismatch":
+        return f"MISMATCH: {row.in_words()}: counted {row.tours_text}, but {known[0]}"
     answers = [
-        f"{run['tours']} ({run['engine']} plan {run['plan']}{', altered since' * _altered(run)})"
-        for run in runs
+        f"{run.tours_text} ({run.engine} plan {run.plan}{', altered since' * run.is_altered()})" for run in runs
     ]
-    fault = "the runs differ" if len({run["tours"] for run in runs}) > 1 else "a row fails its checksum"
-    return f"CONFLICT: {in_words(row)}: {fault}: " + "; ".join(answers + [known] * bool(row["reference"]))
+    fault = "the runs differ" if len({run.tours for run in runs}) > 1 else "a row fails its checksum"
+    remedy = "Set the wrong run aside with 'knight-tours forget PLAN'."
+    return f"CONFLICT: {row.in_words()}: {fault}: {'; '.join(answers + known)}. {remedy}"
