@@ -83,6 +83,10 @@ class Plan(ABC, Generic[Answer]):
         """Children whose values add up to this shard's; none if it cannot be split."""
         return []
 
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        """What the shard fixes, for people to read. `name` names a vertex of the problem's graph."""
+        return "shard " + ".".join(map(str, shard))
+
     @abstractmethod
     def cost(self, shard: Shard) -> float:
         """A rough guess at the shard's processor seconds, the same on every machine."""
@@ -130,7 +134,10 @@ class Plan(ABC, Generic[Answer]):
 
     @property
     def route(self) -> str:
-        """Equal for plans that do the same work up to symmetry, and so cannot confirm each other."""
+        """Digests, with spaces between them, that name the plan's work up to symmetry.
+
+        Two plans of one engine confirm each other only if each has a digest, and they share none.
+        """
         return self.fingerprint
 
 

@@ -11,9 +11,27 @@ their degrees add up to 2 and their pairings make a single cycle. A *shard* pins
 cut squares. docs/frontier-walkthrough.md traces a tiny board, and docs/algorithms.md is the reference.
 """
 
-from tour_engine.frontier.marginals import make_table_plan
-from tour_engine.frontier.plan import load_plan, make_plan
-from tour_engine.frontier.sampler import make_sampler
-from tour_engine.frontier.strips import make_strip_plan
+from tour_engine.frontier.burnside import Congruence, congruence
+from tour_engine.frontier.marginals import Table, TablePlan, make_table_plan
+from tour_engine.frontier.plan import CutPlan, FrontierPlan, load_plan, make_plan
+from tour_engine.frontier.sampler import Draws, Sampler, make_sampler
+from tour_engine.frontier.strip_residues import ResiduePlan
+from tour_engine.frontier.strips import StripPlan, make_strip_plan
 
-__all__ = ["load_plan", "make_plan", "make_sampler", "make_strip_plan", "make_table_plan"]
+__all__ = [
+    "Congruence",
+    "CutPlan",
+    "Draws",
+    "FrontierPlan",
+    "ResiduePlan",
+    "Sampler",
+    "StripPlan",
+    "Table",
+    "TablePlan",
+    "congruence",
+    "load_plan",
+    "make_plan",
+    "make_sampler",
+    "make_strip_plan",
+    "make_table_plan",
+]

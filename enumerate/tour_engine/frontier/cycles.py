@@ -1,5 +1,6 @@
 """The one question that the frontier engine answers: how many Hamiltonian cycles has this multigraph?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +15,8 @@ class Cycles:
 
     `apexes` touch vertices all over the graph, and so belong in every cut. With `odd`, only cycles with an
     odd number of those edges count. `group` lists symmetries, identity first, or is empty; a graph that
-    has them has no parallel edges and no `odd`.
+    has them has no parallel edges and no `odd`. `squares` says which vertices of the problem's graph each of
+    the first vertices stands for: one, or several if the graph was folded. The other vertices were added.
     """
 
     size: int
@@ -22,6 +24,7 @@ class Cycles:
     apexes: tuple[int, ...] = ()
     odd: frozenset[int] | None = None
     group: tuple[Permutation, ...] = ()
+    squares: tuple[tuple[int, ...], ...] = ()
 
     @cached_property
     def incident(self) -> tuple[tuple[int, ...], ...]:
@@ -34,6 +37,14 @@ class Cycles:
     @cached_property
     def _edge_between(self) -> dict[Edge, int]:
         return {pair: edge for edge, (u, v) in enumerate(self.edges) for pair in ((u, v), (v, u))}
+
+    def name_of(self, vertex: int, name: Callable[[int], str]) -> str:
+        """As in `c4`, or `c4/f5` for squares folded together. An added vertex is in brackets."""
+        if vertex < len(self.squares):
+            return "/".join(map(name, self.squares[vertex]))
+        if vertex in self.apexes:
+            return f"(apex{self.apexes.index(vertex) + 1})" if self.apexes[1:] else "(apex)"
+        return f"(added{vertex - len(self.squares) + 1})"
 
     def other_end(self, edge: int, vertex: int) -> int:
         return sum(self.edges[edge]) - vertex

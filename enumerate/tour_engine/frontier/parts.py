@@ -1,6 +1,6 @@
 """A term together with what its cycles mean on the board, which tables and samples need."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -47,6 +47,7 @@ def cycles_part(
     links: Sequence[Link],
     through: Collection[Edge],
     *,
+    squares: Iterable[tuple[int, ...]],
     apexes: tuple[int, ...] = (),
     odd: frozenset[int] | None = None,
     group: Group = (),
@@ -65,5 +66,5 @@ def cycles_part(
             links += [Link(size, size + 1), Link(v, size + 1)]
             size += 2
     group = tuple((*image, *(beside[image[u], image[v]] for u, v in beside)) for image in group)
-    cycles = Cycles(size, tuple((u, v) for u, v, _ in links), apexes, odd, group)
+    cycles = Cycles(size, tuple((u, v) for u, v, _ in links), apexes, odd, group, tuple(squares))
     return [Part(Fraction(1), cycles, [link.moves for link in links])]

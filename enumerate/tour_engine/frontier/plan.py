@@ -31,7 +31,7 @@ from tour_engine.frontier.routes import route_of
 from tour_engine.frontier.rules import Program, compile_layout
 from tour_engine.frontier.workspace import release_memory, workspace
 from tour_engine.graph import Graph
-from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, ShardTooLarge, Tally, digest
+from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, ShardTooLarge, Tally
 from tour_engine.problem import Problem
 
 _LONG_SHARD_SECONDS = 5.0
@@ -100,9 +100,17 @@ class CutPlan(Plan[Answer]):
 
     @property
     def route(self) -> str:
-        """That of the first term with a cut, which holds nearly all the work and all the tours."""
-        routes = (route_of(p.layout.cycles, p.layout.cut) for p in self.programs if p)
-        return next(routes, digest([self.engine, None]))
+        """The routes of all the terms that have a cut."""
+        return " ".join(sorted({route_of(p.layout.cycles, p.layout.cut) for p in self.programs if p}))
+
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        """Its pins, as in `c4=1 d5=0`, or `all`. Where there are several terms, they count from 1."""
+        pins = "all"
+        if (program := self.programs[shard[0]]) and shard[1:]:
+            layout = program.layout
+            pinned = zip(layout.cut, shard[1:], strict=False)
+            pins = " ".join(f"{layout.cycles.name_of(v, name)}={degree}" for v, degree in pinned)
+        return f"term {shard[0] + 1}: {pins}" if len(self.terms) > 1 else pins
 
     def shards(self) -> Sequence[Shard]:
         return [
@@ -255,18 +263,15 @@ def make_plan(
 ) -> FrontierPlan:
     """Search for a plan. `pins` and `symmetry` override the planner, and change no count.
 
-    Its `route` is none of `unlike`, unless the search finds no other cut: a caller must compare.
+    No term has a route in `unlike`, unless the search finds no other cut for it: a caller must compare.
     """
-    parts = terms(problem)
-    routed = next((index for index, term in enumerate(parts) if term.cycles), None)
 
-    def lay_out(index: int, cycles: Cycles) -> Layout:
+    def lay_out(_: int, cycles: Cycles) -> Layout:
         warming.before_planning(cycles.size)
-        barred = unlike if index == routed else ()
-        layout = find_layout(cycles if symmetry else replace(cycles, group=()), seed, effort, barred)
+        layout = find_layout(cycles if symmetry else replace(cycles, group=()), seed, effort, unlike)
         return layout if pins is None else replace(layout, pins=min(pins, len(layout.cut)))
 
-    return build_plan(parts, lay_out, seed)
+    return build_plan(terms(problem), lay_out, seed)
 
 
 def load_plan(problem: Problem, data: Any) -> FrontierPlan:

@@ -48,6 +48,7 @@ class _Folded:
         self.members = members = action.members
         firsts = [v for v in range(self.graph.size) if v == min(image[v] for image in members)]
         self.free = [v for v in firsts if len({image[v] for image in members}) == len(members)]
+        self.squares = [tuple(sorted(image[v] for image in members)) for v in self.free]
         self.held = sorted(set(firsts) - set(self.free))
         even = {after(turn, turn) for turn in action.turns}
         place = {image[v]: (a, image not in even) for image in members for a, v in enumerate(self.free)}
@@ -72,7 +73,9 @@ class _Folded:
         if len(self.free) == 2:
             pairs = combinations(enumerate(self.links), 2)
             return self.listed([a.moves | b.moves for (i, a), (j, b) in pairs if len({i, j} & self.odd) == 1])
-        return cycles_part(len(self.free), self.links, self.problem.through, odd=self.odd)
+        return cycles_part(
+            len(self.free), self.links, self.problem.through, squares=self.squares, odd=self.odd
+        )
 
     def reflected(self) -> list[Part]:
         """A lone mirror is at both poles. Several fall into two classes, each of which has one pole."""
@@ -117,7 +120,7 @@ class _Folded:
         head, tail, middle = range(len(self.free), len(self.free) + 3)
         links = [Link(a, apex, moves) for apex, pole in ((head, first), (tail, last)) for a, moves in pole]
         links = [*self.links, *links, Link(head, middle), Link(tail, middle)]
-        return cycles_part(middle + 1, links, self.problem.through, apexes=(head, tail))
+        return cycles_part(middle + 1, links, self.problem.through, squares=self.squares, apexes=(head, tail))
 
     def single_orbits(self) -> list[Part]:
         """On a board with no more squares than symmetries, a tour is one orbit of moves."""

@@ -117,7 +117,8 @@ def _links(graph: Graph) -> list[Link]:
 
 
 def _cycles(problem: Problem) -> list[Part]:
-    return cycles_part(problem.graph.size, _links(problem.usable), problem.through, group=problem.symmetries)
+    size, links = problem.graph.size, _links(problem.usable)
+    return cycles_part(size, links, problem.through, squares=zip(range(size)), group=problem.symmetries)
 
 
 def _paths(problem: Problem, ends: list[int], *, closing: bool = False) -> list[Part]:
@@ -136,7 +137,7 @@ def _paths(problem: Problem, ends: list[int], *, closing: bool = False) -> list[
         links[-1] = links[-1]._replace(moves=frozenset([last]))
         through.discard(last)
     group = tuple((*image, *range(apex, size)) for image in problem.group)
-    return cycles_part(size, links, through, apexes=(apex,), group=group)
+    return cycles_part(size, links, through, squares=zip(range(apex)), apexes=(apex,), group=group)
 
 
 def _possible_ends(graph: Graph, start: int | None) -> list[int]:

@@ -179,6 +179,9 @@ class Draws(Plan[dict[Shard, Iterator[Path | None]]]):
     def shards(self) -> Sequence[Shard]:
         return list(self.orders)
 
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        return self.sampler.prefix(shard, name)
+
     def cost(self, shard: Shard) -> float:
         return self.sampler.cost(shard)
 

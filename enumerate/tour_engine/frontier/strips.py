@@ -6,7 +6,7 @@ bounds after that; shard i gives the residues modulo the i-th prime.
 """
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, cycle, islice
@@ -102,6 +102,10 @@ class StripPlan(Plan[dict[int, int]]):
     def route(self) -> str:
         """A longer strip repeats the work of a shorter one."""
         return digest([self.engine, self.purpose, self.seed])
+
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        modulus = self._modulus(shard)
+        return f"pass modulo {modulus}" if modulus else "first pass"
 
     def shards(self) -> Sequence[Shard]:
         return [(0,)]

@@ -7,7 +7,7 @@ from which all the others are reached. If it reverses the tour, the arc starts w
 mirror image, and in a closed tour it ends at such a place too.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -61,6 +61,10 @@ class Fold:
         if not closed:
             return replace(path, start=(*held, apex)[0])
         return replace(path, start=held[0], end=(*held, apex)[1]) if held else cycle
+
+    def name_of(self, orbit: int, name: Callable[[int], str]) -> str:
+        """A vertex of the search, as in `c4/f5`."""
+        return "/".join(map(name, np.flatnonzero(self._orbit == orbit).tolist())) or "(apex)"
 
     def path_of(self, tour: Sequence[int]) -> list[int]:
         """The search's path for a tour that is fixed in this way."""

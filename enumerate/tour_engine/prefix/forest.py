@@ -3,9 +3,9 @@
 The roots are numbered through all the trees, so a shard is named as in a single tree.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -80,6 +80,12 @@ class Forest:
     def children(self, shard: Shard) -> Iterator[Shard]:
         tree, _, own = self._find(shard)
         return ((*shard, child[-1]) for child in tree.children(own))
+
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        """See `Tree.prefix`. Where there are several trees, they count from 1."""
+        tree, fold, own = self._find(shard)
+        text = tree.prefix(own, partial(fold.name_of, name=name) if fold else name)
+        return f"fold {self._homes[shard[0]][0] + 1}: {text}" if len(self.trees) > 1 else text
 
     def estimate(self, shard: Shard, width: int) -> Estimate:
         tree, _, own = self._find(shard)

@@ -4,11 +4,11 @@ The samples are seeded by the shards' names, so the cut depends on the problem a
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.plans import CountPlan, Limits, Shard, Tally
+from tour_engine.plans import CountPlan, Limits, Shard, Tally, digest
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.roots import directions
 from tour_engine.prefix.search import Estimate
@@ -90,6 +90,14 @@ class PrefixPlan(CountPlan):
 
     def meaning(self) -> object:
         return [self.describe(), directions(self._forest.problem)]
+
+    @property
+    def route(self) -> str:
+        """With symmetry or without, it is one search."""
+        return digest([self.engine])
+
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        return self._forest.prefix(shard, name)
 
     def shards(self) -> Sequence[Shard]:
         return list(self._costs)

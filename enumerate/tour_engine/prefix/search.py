@@ -3,7 +3,7 @@
 A node is named by a shard: the number of a root, then the square moved to at each branch so far.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -59,6 +59,25 @@ class Tree:
             for other in self.problem.usable.neighbours[square]:
                 if self.begin((*shard, other))[2] != DEAD:
                     yield (*shard, other)
+
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
+        """What was chosen on the way to a node, as in `from a1 to h8, a1 c2 e3, d5 f6, not b3 c5`.
+
+        First come a path's ends, then the runs of moves made, and then the moves barred. The search branches
+        wherever there are fewest options, so its moves need not follow each other.
+        """
+        root = self.roots[shard[0]]
+        (last, first), closed = root.taken[0], self.problem.kind == "closed"
+        branches = [(self.begin(shard[:depth])[3], shard[depth]) for depth in range(1, len(shard))]
+        runs: list[list[int]] = []
+        for u, v in [*root.taken[not closed :], *branches]:
+            if run := next((run for run in runs if run[-1] == u), None):
+                run.append(v)
+            else:
+                runs.append([u, v])
+        ends = [] if closed else [f"from {name(first)} to {name(last)}"]
+        barred = [f"not {name(u)} {name(v)}" for u, v in root.banned]
+        return ", ".join([*ends, *(" ".join(map(name, run)) for run in runs), *barred])
 
     def estimate(self, shard: Shard, width: int) -> Estimate:
         """From a sample of `width` nodes for each number of moves, seeded by the shard's name."""

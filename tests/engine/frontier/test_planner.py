@@ -20,7 +20,7 @@ from tour_engine.frontier.reduction import terms
 from tour_engine.frontier.routes import route_of
 from tour_engine.graph import Graph
 from tour_engine.plans import Limits
-from tour_engine.problem import Problem
+from tour_engine.problem import Problem, Symmetric
 from wide_cuts import left_to_right
 
 WAZIR = ((0, 1),)
@@ -67,9 +67,25 @@ def test_routes_tell_cuts_apart_and_never_change():
 def test_further_plans_take_other_routes_to_the_same_count(board, kind):
     problem, plans = problem_of(board, kind), []
     for _ in range(3):
-        plans.append(make_plan(problem, unlike=[plan.route for plan in plans]))
-    assert len({plan.route for plan in plans}) == 3
+        plans.append(make_plan(problem, unlike=[route for plan in plans for route in plan.route.split()]))
+    routes = [route for plan in plans for route in plan.route.split()]
+    assert len(set(routes)) == len(routes) >= 3
     assert len(set(map(total, plans))) == 1
+
+
+def test_a_route_names_every_term_and_a_second_plan_avoids_them_all():
+    problem = problem_of(Board(5, 10), symmetric=Symmetric("any"))
+    first = make_plan(problem)
+    routes = {route_of(p.layout.cycles, p.layout.cut) for p in first.programs if p}
+    assert len(routes) > 1
+    assert first.route == " ".join(sorted(routes))
+    second = make_plan(problem, seed=1, unlike=routes)
+    assert routes.isdisjoint(second.route.split())
+    assert total(second) == total(first)
+
+
+def test_a_plan_without_a_cut_has_no_route():
+    assert make_plan(problem_of(Board(5, 5))).route == ""
 
 
 def test_a_second_plan_costs_little_more():
