@@ -68,8 +68,8 @@ def locked(folder: Path) -> Iterator[None]:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write in. Readers, and the disk after a power cut, see the old file or the whole new one.
 
-    A link is followed, and an older file's permissions are kept. A pipe, a device or an open descriptor such as
-    `/dev/stdout` is added to.
+    A link is followed, and an older file's permissions are kept. A pipe, a device or an open descriptor such
+    as `/dev/stdout` is added to.
     """
     with writing(path):
         if _DESCRIPTOR.fullmatch(os.path.abspath(path)) or (path.exists() and not path.is_file()):

@@ -35,7 +35,6 @@ _RULES: dict[str, Rule] = {"eulerian": "rotated", "bergholtian": "reflected", "a
 _WHEN_TURNED = {"left-right": "top-bottom", "top-bottom": "left-right"}
 
 
-
 @dataclass(frozen=True)
 class Question:
     """Build one with `formats.questions`, which checks that the options mean something together.

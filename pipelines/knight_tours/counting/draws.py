@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from knight_tours.counting.count import count_questions
+from knight_tours.counting.answering import count_questions
 from knight_tours.question import Question
 from knight_tours.running import memory, plans, runner
 from knight_tours.settings import Settings

@@ -7,27 +7,29 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import count, takewhile
-from typing import Any
+from typing import Unpack
 
-from knight_tours.counting.plan import estimate_fields
-from knight_tours.options import positive_number, whole_number
+from knight_tours.formats.questions import make_question
+from knight_tours.options import MachineOptions, QuestionOptions, keywords, positive_number, whole_number
 from knight_tours.question import Question
+from knight_tours.records import fields
 from knight_tours.running import memory, plans
 from knight_tours.running.progress import busy
 from knight_tours.running.runner import Run
 from knight_tours.running.workers import hired
-from knight_tours.settings import Settings
+from knight_tours.settings import Settings, make_settings
 from knight_tours.text import quote
 from tour_engine.errors import BadInput
 from tour_engine.plans import Totals
 
 log = logging.getLogger(__name__)
 
-SECONDS = 10.0
-"""The usual time."""
 _MOST_SECONDS = 1_000_000
 _USUAL_BYTES, _LEAST_BYTES = 256 * memory.MIB, 32 * memory.MIB
 """For one population."""
+
+
+class _Options(QuestionOptions, MachineOptions): ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,12 +58,14 @@ class Estimate:
             return None
         return float(self.error / self.tours) if self.error else 0.0
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, object]:
         """What `--json` prints. No field is called `tours`, so that no script can take this for a count."""
         names = ("relative_error", "trusted", "doubt", "replicates", "states", "seed", "cpu_seconds")
         return {
-            **self.question.columns(),
-            **estimate_fields(self.tours, self.error),
+            **fields(self.question.row),
+            "estimated_tours": _finite(self.tours),
+            "estimated_tours_error": _finite(self.error),
+            "log10_estimated_tours": float(self.tours.log10()) if self.tours > 0 else None,
             **{name: getattr(self, name) for name in names},
         }
 
@@ -81,7 +85,21 @@ class Estimate:
         )
 
 
-def estimate(question: Question, settings: Settings, seconds: float = SECONDS, seed: int = 0) -> Estimate:
+def _finite(value: Decimal | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(float(value)) else None
+
+
+@keywords
+def estimate(board: object, *, seconds: float = 10.0, seed: int = 0, **options: Unpack[_Options]) -> Estimate:
+    """An unbiased estimate of the number of tours of a board or graph, from at most `seconds` of work.
+
+    The result has `tours` and its standard `error` as Decimals, `relative_error`, `trusted`, `doubt` (why
+    not), and `fields()`, which is what `knight-tours estimate --json` prints.
+    """
+    return estimate_of(make_question(board, **options), make_settings(**options), seconds, seed)
+
+
+def estimate_of(question: Question, settings: Settings, seconds: float, seed: int) -> Estimate:
     """`seconds` is wall time, after planning and compiling. A run that would take longer is cut short."""
     seconds, seed = positive_number("seconds", seconds), whole_number("the seed", seed)
     if seconds > _MOST_SECONDS:
@@ -94,7 +112,7 @@ def estimate(question: Question, settings: Settings, seconds: float = SECONDS, s
             question.problem, seconds=seconds, workers=cores, memory=_room(settings, cores), seed=seed
         )
         plan.warm_up()
-    run: Run[Any] = Run(plan, plans.recipe_of(question, plan, settings), settings)
+    run = Run(plan, plans.recipe_of(question, plan, settings), settings)
     run.title = f"{question}, estimating"
 
     def so_far() -> Estimate:
@@ -123,7 +141,7 @@ def estimate(question: Question, settings: Settings, seconds: float = SECONDS, s
     return so_far()
 
 
-def _leading(run: Run[Any]) -> Totals:
+def _leading(run: Run[object]) -> Totals:
     """The replicates up to the first unfinished one. Taking all would favour the quick, whose states died."""
     shards = takewhile(run.done.__contains__, ((index,) for index in count()))
     return {shard: run.done[shard].values for shard in shards}

@@ -1,41 +1,57 @@
-"""Gathering the shards, counts and tables of several results folders into one."""
+"""`merge`: gathering the shards, counts and tables of several results folders into one."""
 
+import logging
+import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Unpack, cast
 
 from knight_tours import disk
-from knight_tours.counting.count import store_rows
+from knight_tours.counting.answering import store_rows
 from knight_tours.counting.squares import keep_table, table_of_run
+from knight_tours.options import FilePath, MachineOptions, Options, file_path, keywords
+from knight_tours.records import frame
 from knight_tours.running.cover import Cover, deal
 from knight_tours.running.runner import Run, replay
-from knight_tours.settings import Settings
-from knight_tours.store.counts import Counts, complaints, judge_all, make_row
-from knight_tours.store.parquet import Row
+from knight_tours.settings import Settings, make_settings
+from knight_tours.store.counts import Counts, complaints, make_row, results_folder
+from knight_tours.store.rows import Count
 from knight_tours.store.shards import Log, Stored, by_plan, read_shards, shard_folders, shard_name
-from knight_tours.store.tables import Table, read_tables
-from tour_engine.errors import BadInput
+from knight_tours.store.tables import CountedTable, read_tables
+from knight_tours.text import decimal_text
+from tour_engine.errors import BadInput, Inconsistent, Unfinished
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+log = logging.getLogger(__name__)
 
 _MOST_NAMED = 12
 
 
-class Merged(NamedTuple):
-    """What was gathered or completed, and a sentence on each fault and each run that still lacks shards."""
+@keywords
+def merge(
+    folders: Iterable[FilePath], *, results: FilePath, **options: Unpack[MachineOptions]
+) -> "DataFrame":
+    """Gather other results folders into `results`. Raises `Unfinished` if a count still lacks parts."""
+    return frame(Count, merged(folders, results, options))
 
-    rows: list[Row]
-    tables: list[Table]
-    faults: list[str]
-    unfinished: list[str]
+
+def merged(folders: Iterable[FilePath], results: FilePath, options: Options) -> Iterator[Count]:
+    """The runs of each question that was gathered or completed. After them, any fault or lack is raised."""
+    sources = map(results_folder, [folders] if isinstance(folders, str | os.PathLike) else folders)
+    return _merged(list(sources), file_path("results", results), make_settings(**options))
 
 
-def merge(sources: Sequence[Path], results: Path, settings: Settings) -> Merged:
+def _merged(sources: Sequence[Path], results: Path, settings: Settings) -> Iterator[Count]:
     """Everything is read and compared first, so a refused merge writes nothing."""
     rows, tables, brought = _read(sources)
     here = read_shards(shard_folders(results, (each.recipe.question.key for each in brought)))
-    counted = {(row["question"], row["plan"]) for row in rows}
-    answered = {(row["question"], "count") for row in rows} | {(t.question.key, "table") for t in tables}
-    partial: defaultdict[tuple[str, str], list[tuple[Run[Any], list[Stored]]]] = defaultdict(list)
+    counted = {(row.question, row.plan) for row in rows}
+    answered = {(row.question, "count") for row in rows} | {(t.question.key, "table") for t in tables}
+    partial: defaultdict[tuple[str, str], list[tuple[Run[object], list[Stored]]]] = defaultdict(list)
     for group in by_plan([*brought, *here]):
         recipe, is_new = group[0].recipe, any(group[0] is each for each in brought)
         topic = recipe.question.key, recipe.purpose
@@ -58,9 +74,13 @@ def merge(sources: Sequence[Path], results: Path, settings: Settings) -> Merged:
         elif is_new:
             answered.add(topic)
             if recipe.purpose == "count":
-                rows.append(make_row(recipe.question, answer, run.figures() | {"machine": "several, merged"}))
+                rows.append(
+                    make_row(
+                        recipe.question, cast(int, answer), replace(run.figures(), machine="several, merged")
+                    )
+                )
             else:
-                tables.append(table_of_run(run, answer))
+                tables.append(table_of_run(run))
     for topic, mixed in partial.items():
         if len(mixed) > 1 and topic not in answered:
             raise BadInput(_mixed_plans([group[0] for _, group in mixed]))
@@ -74,17 +94,19 @@ def merge(sources: Sequence[Path], results: Path, settings: Settings) -> Merged:
         for run, group in begun
         if any(group[0] is each for each in brought) and (_parts(group) or topic not in answered)
     ]
-    store_rows(results, rows)
-    rows = judge_all(row for row in Counts(results).everything() if (row["question"], "count") in answered)
+    store_rows(store := Counts(results), rows)
+    rows = [row for row in store.everything() if (row.question, "count") in answered]
     faults = complaints(rows) + list(filter(None, (keep_table(table, results) for table in tables)))
-    return Merged(rows, tables, faults, unfinished)
+    for table in tables:
+        log.info("%s: stored the table of its %s tours.", table.question, decimal_text(table.tours))
+    yield from rows
+    if faults or unfinished:
+        raise (Inconsistent if faults else Unfinished)("\n".join(faults + unfinished))
 
 
-def _read(sources: Sequence[Path]) -> tuple[list[Row], list[Table], list[Stored]]:
-    rows, tables, folders = list[Row](), list[Table](), list[Path]()
+def _read(sources: Sequence[Path]) -> tuple[list[Count], list[CountedTable], list[Stored]]:
+    rows, tables, folders = list[Count](), list[CountedTable](), list[Path]()
     for source in sources:
-        if not source.is_dir():
-            raise BadInput(f"cannot read {source}: there is no such folder")
         found = Counts(source).everything(), read_tables(source), shard_folders(source)
         if not any(found):
             raise BadInput(f"{source} has no counts or shards: name a folder that was given as --results")
@@ -106,7 +128,7 @@ def _mixed_plans(stored: Sequence[Stored]) -> str:
     )
 
 
-def _lacks(run: Run[Any], of: int) -> str:
+def _lacks(run: Run[object], of: int) -> str:
     missing, cover = run.missing(), Cover(run.plan, run.done)
     names = _some([shard_name(shard) for shard in missing])
     text = f"{run.title}: {len(missing):,} shards of its {run.plan.purpose} are missing ({names})"

@@ -2,63 +2,57 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from knight_tours.counting import strips
-from knight_tours.question import Question, in_words
-from knight_tours.running.runner import replay
+from knight_tours.question import Question
+from knight_tours.running.runner import Run, replay
 from knight_tours.settings import Settings
-from knight_tours.store.derived import family
-from knight_tours.store.parquet import Row
+from knight_tours.store.rows import Count
 from knight_tours.store.shards import Stored, by_plan, set_aside, shard_folders
-from knight_tours.store.verdicts import TRUSTED
 from knight_tours.text import decimal_text
 from tour_engine.errors import BadInput
 
 
-def given(statuses: Iterable[str], settings: Settings) -> Settings:
-    """The settings for a question whose stored answers have these statuses: any doubt makes it a recount."""
-    return settings if all(status in TRUSTED for status in statuses) else replace(settings, recount=True)
-
-
-def reusable(runs: Sequence[Row], settings: Settings, plan: str | None = None) -> Row | None:
+def reusable(runs: Sequence[Count], settings: Settings, plan: str | None = None) -> Count | None:
     """The latest run that the settings accept. If they name a plan, give its id once that is known."""
-    if settings.recount or (settings.names_a_plan and plan is None):
+    if settings.recount or (settings.names_a_plan and plan is None) or not all(map(Count.is_trusted, runs)):
         return None
-    fitting = (
-        row for row in runs if settings.engine in ("auto", row["engine"]) and plan in (None, row["plan"])
-    )
-    return max(fitting, key=lambda row: row["finished_at"], default=None)
+    fitting = (row for row in runs if settings.engine in ("auto", row.engine) and plan in (None, row.plan))
+    return max(fitting, key=lambda row: row.finished_at, default=None)
 
 
-def set_aside_behind(results: Path, rows: Iterable[Row]) -> None:
+def set_aside_behind(results: Path, rows: Iterable[Count]) -> None:
     """The shards behind a count in doubt are no better than it, even after the count has been deleted."""
-    doubted = [row for row in rows if row["status"] not in TRUSTED]
-    folders = set(shard_folders(results, (row["question"] for row in doubted)))
-    for row in doubted:
-        question = Question.from_columns(row)
-        if question and question.strip:  # A strip's shards are stored under its longest board.
+    for row in (row for row in rows if not row.is_trusted()):
+        folders = set(shard_folders(results, [row.question]))
+        if (question := Question.from_row(row)) and question.strip:  # Its shards are under its longest board.
             name = f"{question.strip.rows}x"
-            folders |= {
-                each for each in shard_folders(results, plan=row["plan"]) if each.name.startswith(name)
-            }
-    set_aside(folders, results)
+            folders |= {each for each in shard_folders(results, plan=row.plan) if each.name.startswith(name)}
+        set_aside(folders, results)
 
 
-def wrong_totals(stored: Sequence[Stored], rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
+def wrong_totals(stored: Sequence[Stored], rows: Sequence[Count]) -> Iterator[tuple[Count, str]]:
     """The stored counts that are not what their stored shards add up to."""
     rows_of = defaultdict(list)
     for row in rows:
-        rows_of[row["plan"]].append(row)
+        rows_of[row.plan].append(row)
     for group in by_plan(stored):
-        recipe = group[0].recipe
-        own = [row for row in rows_of[recipe.plan] if _belongs(row, recipe.question, recipe.purpose)]
+        own = [row for row in rows_of[group[0].recipe.plan] if is_behind(group[0], row)]
         by_squares = _counts_of(group) if own else {}
         for row in own:
-            tours = by_squares.get(row["squares"])
-            if tours is not None and (total := decimal_text(tours)) != row["tours"]:
-                yield row, f"CONFLICT: {in_words(row)}: stored as {row['tours']}, its shards give {total}"
+            if (tours := by_squares.get(row.squares)) not in (None, row.tours):
+                given = f"its shards give {decimal_text(tours or 0)}"
+                yield row, f"CONFLICT: {row.in_words()}: stored as {row.tours_text}, {given}"
+
+
+def is_behind(stored: Stored, row: Count) -> bool:
+    """Whether these are the shards of the row's run."""
+    recipe = stored.recipe
+    if recipe.purpose == "strip":
+        return row.run() == (recipe.plan, recipe.question.family)
+    return (recipe.purpose, recipe.plan, recipe.question.key) == ("count", row.plan, row.question)
 
 
 def _counts_of(group: Sequence[Stored]) -> dict[int, int | None]:
@@ -69,13 +63,9 @@ def _counts_of(group: Sequence[Stored]) -> dict[int, int | None]:
         return {}
     question = run.recipe.question
     if run.plan.purpose == "count":
-        return {question.squares: run.answer()}
-    width = question.squares // strips.length(question)
-    return {width * length: tours for length, tours in run.plan.finish(run.totals()).items()}
-
-
-def _belongs(row: Row, question: Question, purpose: str) -> bool:
-    if purpose != "strip":
-        return purpose == "count" and row["question"] == question.key
-    term = Question.from_columns(row)
-    return term is not None and term.strip is not None and family(term) == family(question)
+        return {question.squares: cast(Run[int], run).answer()}
+    width, terms = (
+        question.squares // strips.length(question),
+        cast(strips.StripRun, run).plan.finish(run.totals()),
+    )
+    return {width * length: tours for length, tours in terms.items()}

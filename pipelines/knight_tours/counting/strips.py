@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from knight_tours.question import Question
 from knight_tours.running import plans, runner
 from knight_tours.running.progress import busy
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
-from knight_tours.store.derived import family
+
+if TYPE_CHECKING:
+    from tour_engine.frontier import StripPlan
 
 StripRun = Run[dict[int, int]]
 
@@ -39,7 +42,7 @@ def groups(questions: Sequence[Question], settings: Settings) -> list[list[Quest
     found = defaultdict(list)
     for question in questions:
         if question.strip:
-            found[family(question)].append(question)
+            found[question.family].append(question)
     return [
         group
         for group in found.values()
@@ -72,7 +75,7 @@ def strip_run(wanted: Sequence[Question], asked: Sequence[Question], settings: S
 
 def covered(run: StripRun, questions: Sequence[Question]) -> list[Question]:
     """All but those that are too short for the strip's plan."""
-    return [question for question in questions if length(question) in run.plan.lengths]  # type: ignore[attr-defined]
+    return [question for question in questions if length(question) in cast("StripPlan", run.plan).lengths]
 
 
 def terms(run: StripRun, questions: Sequence[Question]) -> Iterator[dict[Question, int]]:

@@ -7,6 +7,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from knight_tours.notation import PIECES, size_name
+from knight_tours.options import Options, QuestionOptions, options_of
 from knight_tours.question import Question
 from knight_tours.text import quote
 from tour_engine.board import Board
@@ -47,6 +48,15 @@ class Sequence:
         return Question(
             size_name(board), board, self.kind, self.directed, self.distinct, symmetry=self.symmetry
         )
+
+    def refuse_others(self, options: Options) -> None:
+        """The entry says which tours it counts, so a question's options may only repeat that."""
+        own = {"wrap": "none", **vars(self)}
+        for name in (*options_of(QuestionOptions), "offset"):
+            if options.get(name) not in (None, own.get(name)):
+                raise BadInput(
+                    f"{self.name} counts {self.title}, from n = {self.offset}: --{name} contradicts that"
+                )
 
     def convention(self, n: int) -> int | None:
         """Term n, if it is a convention rather than a count."""

@@ -1,156 +1,206 @@
-"""Confirming a count: a second full count by an independent route, and then the `cross_checks`."""
+"""`confirm`: a second full count by an independent route, then the `cross_checks`, and the evidence."""
 
 import logging
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
+from knight_tours import disk
 from knight_tours.counting import strips
-from knight_tours.counting.count import carry_out, count_questions
-from knight_tours.counting.reuse import wrong_totals
-from knight_tours.counting.standing import is_proved_zero
-from knight_tours.options import positive_number, whole_number
+from knight_tours.counting.answering import carry_out, count_questions
+from knight_tours.counting.asking import one_question
+from knight_tours.counting.reuse import is_behind, wrong_totals
+from knight_tours.options import (
+    FilePath,
+    QuestionOptions,
+    RunOptions,
+    file_path,
+    keywords,
+    positive_number,
+    whole_number,
+)
 from knight_tours.publishing import cross_checks
-from knight_tours.publishing.cross_checks import Check
+from knight_tours.publishing.evidence import Evidence, Thoroughness
 from knight_tours.question import Question
+from knight_tours.records import frame
 from knight_tours.running import plans, runner
 from knight_tours.running.progress import busy
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
 from knight_tours.store.counts import Counts
-from knight_tours.store.derived import family, fill_shared_by
-from knight_tours.store.parquet import Row
 from knight_tours.store.recipes import Recipe
+from knight_tours.store.rows import UNKNOWN_ROUTE, Count
 from knight_tours.store.shards import Stored, read_shards, shard_folders
+from knight_tours.store.verdicts import is_proved_zero
 from knight_tours.text import quote
 from tour_engine.errors import BadInput, Inconsistent, TooLarge, Unfinished
 from tour_engine.plans import Plan
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 log = logging.getLogger(__name__)
 
 _AFFORDABLE_SECONDS, _AFFORDABLE_RATIO = 60.0, 3.0
 """The other engine is used if it needs no more than this time, or this many times the first count's."""
 _MOST_NEW_COUNTS = 2
-"""A run of format 1 whose plan is lost could be the image of any new one, so two new ones may be needed."""
+"""A run whose route is not known could be the image of any new one, so two new ones may be needed."""
 
 
-class Thoroughness(NamedTuple):
-    """`share` of a stored run's work is swept again in other orders, and the estimate gets `seconds`."""
-
-    second_count: bool
-    share: float
-    seconds: float | None
-    seed: int
+class _Options(QuestionOptions, RunOptions): ...
 
 
-@dataclass
-class Evidence:
-    """`recipes` has the plan of each run whose shards are stored."""
+@dataclass(frozen=True)
+class Confirmation:
+    """`runs` has the columns of `load`. `page` is the evidence, as Markdown, which a notebook shows."""
 
-    question: Question
-    runs: list[Row]
-    recipes: dict[str, Recipe]
-    thoroughness: Thoroughness
-    checks: list[Check] = field(default_factory=list)
+    tours: int
+    confirmations: int
+    page: str = field(repr=False)
+    rows: Sequence[Count] = field(repr=False, compare=False)
 
     @property
-    def row(self) -> Row:
-        return self.runs[-1]
+    def runs(self) -> "DataFrame":
+        return frame(Count, self.rows)
 
-    @property
-    def shortfall(self) -> Inconsistent | Unfinished | None:
-        if failed := [f"{check.name}: {check.result}" for check in self.checks if check.passed is False]:
-            return Inconsistent(
-                f"FAILED: {self.question}: {self.row['tours']} is wrong. " + ". ".join(failed)
-            )
-        if self.thoroughness.second_count and self.row["confirmations"] < 2 and not is_proved_zero(self.row):
-            return Unfinished(f"{self.question}: no independent route was found, so it is counted only once")
-        return None
+    def _repr_markdown_(self) -> str:
+        return self.page
 
 
-def read_thoroughness(checks_only: bool, percent: float, seconds: float | None, seed: int) -> Thoroughness:
-    if not isinstance(percent, Real) or not 0 <= float(percent) <= 100:
-        raise BadInput(f"reorder must be a percentage from 0 to 100, not {quote(percent)}")
-    limit = None if seconds is None else positive_number("the estimate's time", seconds)
-    return Thoroughness(not checks_only, percent / 100, limit, whole_number("seed", seed))
+@keywords
+def confirm(
+    board: object,
+    *,
+    out: FilePath | None = None,
+    checks_only: bool = False,
+    reorder: float = 2.0,
+    seconds: float | None = None,
+    seed: int = 0,
+    plan: FilePath | None = None,
+    effort: float | None = None,
+    **options: Unpack[_Options],
+) -> Confirmation:
+    """Count by two independent routes and run the other checks. Raises `Inconsistent` if any fails.
 
-
-def confirm(question: Question, settings: Settings, thoroughness: Thoroughness) -> Evidence:
-    """The settings must name a results folder; their plan and effort are for the second count.
-
-    Raises `Inconsistent` if two counts differ.
+    With `results`, a stored count is the first of the two, and the second is stored and resumes. `plan` and
+    `effort` are for the second count. `out` names a file for the evidence, good or bad.
     """
+    question, settings = one_question(board, {"plan": plan, "effort": effort, **options})
+    if not isinstance(reorder, Real) or not 0 <= float(reorder) <= 100:
+        raise BadInput(f"reorder must be a percentage from 0 to 100, not {quote(reorder)}")
+    if checks_only and (plan or effort):
+        raise BadInput("--plan and --effort are for the second count, which --checks-only leaves out")
+    limit = None if seconds is None else positive_number("seconds", seconds)
+    thoroughness = Thoroughness(not checks_only, reorder / 100, limit, whole_number("seed", seed))
+    if path := None if out is None else file_path("out", out):
+        disk.require_writable(path)
+    with tempfile.TemporaryDirectory() as scratch:
+        store = Counts(settings.results or Path(scratch))
+        evidence = _evidence(question, replace(settings, results=store.results), store, thoroughness)
+    page, row = evidence.page(), evidence.runs[-1]
+    if path:
+        disk.write_file(path, page.encode())
+        log.info("Wrote %s.", path)
+    if failed := [f"{check.name}: {check.result}" for check in evidence.checks if check.passed is False]:
+        raise Inconsistent(f"FAILED: {question}: {row.tours_text} is wrong. " + ". ".join(failed))
+    if not checks_only and row.confirmations < 2 and not is_proved_zero(row):
+        raise Unfinished(
+            f"{question}: no independent route was found, so {row.tours_text} is counted only once"
+        )
+    return Confirmation(row.tours, row.confirmations, page, evidence.runs)
+
+
+def count_again(question: Question, settings: Settings, store: Counts) -> None:
+    """Until two stored runs are independent, or no route is left. Raises `Inconsistent` if they differ."""
+    for _ in range(_MOST_NEW_COUNTS):
+        runs, stored = on_record(question, store)
+        if (runs[-1].confirmations > 1 and not settings.plan) or not (
+            run := _second_run(question, settings, runs, stored)
+        ):
+            break
+        log.info("%s: counting again, by %s plan %s.", question, run.plan.engine, run.plan.id)
+        carry_out(run, [question], store)[0].tours()
+
+
+def _evidence(question: Question, settings: Settings, store: Counts, thoroughness: Thoroughness) -> Evidence:
     second_count, share, seconds, seed = thoroughness
     usual = replace(settings, plan=None, effort=None)
     tours = next(count_questions([question], usual)).tours()
-    for _ in range(_MOST_NEW_COUNTS if second_count else 0):
-        runs, stored = _on_record(question, usual)
-        if runs[-1]["confirmations"] > 1 or not (run := _second_run(question, settings, runs, stored)):
-            break
-        log.info("%s: counting again, by %s plan %s.", question, run.plan.engine, run.plan.id)
-        carry_out(run, [question])[0].tours()
-    runs, stored = _on_record(question, usual)
-    evidence = Evidence(question, runs, {each.recipe.plan: each.recipe for each in stored}, thoroughness)
-    unstored = replace(usual, results=None)
-    seconds = seconds or min(60.0, max(2.0, min(run["cpu_seconds"] or 0 for run in runs) / 10))
-    evidence.checks += [
+    if second_count:
+        count_again(question, settings, store)
+    runs, stored = on_record(question, store)
+    unstored, seconds = (
+        replace(usual, results=None),
+        seconds or min(60.0, max(2.0, _least_seconds(runs) / 10)),
+    )
+    checks = [
         cross_checks.published(question),
         cross_checks.burnside(question, tours, unstored),
         cross_checks.estimated(question, tours, unstored, seconds, seed),
         cross_checks.reordered(runs, stored, usual, share, seed),
     ]
-    return evidence
+    for check in checks:
+        log.info("%s: %s; %s.", check.name, check.verdict, check.result)
+    return Evidence(question, runs, {each.recipe.plan: each.recipe for each in stored}, thoroughness, checks)
 
 
-def _on_record(question: Question, settings: Settings) -> tuple[list[Row], list[Stored]]:
-    """The question's runs and shards. A run of format 1 gets its route here, if its shards still say it."""
-    assert settings.results is not None
-    counts = Counts(settings.results)
-    runs = counts.runs(question)
-    folders = {*shard_folders(settings.results, [question.key])}
+def _least_seconds(runs: Sequence[Count]) -> float:
+    return min(run.cpu_seconds for run in runs)
+
+
+def on_record(question: Question, store: Counts) -> tuple[list[Count], list[Stored]]:
+    """The question's runs and shards. A run whose route is not known gets it here, if its shards say it."""
+    runs = store.runs(question)
+    folders = {*shard_folders(store.results, [question.key])}
     folders |= {
-        each for run in runs if question.strip for each in shard_folders(settings.results, plan=run["plan"])
+        each for run in runs if question.strip for each in shard_folders(store.results, plan=run.plan)
     }
     stored = [
         each
         for each in read_shards(sorted(folders))
-        if each.recipe.purpose in ("count", "strip") and family(each.recipe.question) == family(question)
+        if each.recipe.purpose in ("count", "strip") and each.recipe.question.family == question.family
     ]
     for _, fault in wrong_totals(stored, runs):
         raise Inconsistent(fault)
-    recipes = {each.recipe.plan: each.recipe for each in stored}
     for run in runs:
-        if run["route"] is None and run["plan"] in recipes:
+        recipe = next((each.recipe for each in stored if is_behind(each, run)), None)
+        if recipe and UNKNOWN_ROUTE in (run.route or UNKNOWN_ROUTE) and run.is_trusted():
             with suppress(BadInput):
-                counts.add([run | {"route": plans.rebuild(recipes[run["plan"]]).route}])
-    fill_shared_by(runs := counts.runs(question), counts.everything)
-    return runs, stored
+                store.add([replace(run, route=plans.rebuild(recipe).route or None).sealed()])
+    return store.runs(question), stored
 
 
 def _second_run(
-    question: Question, settings: Settings, runs: Sequence[Row], stored: Sequence[Stored]
-) -> Run[Any] | None:
-    """One that is under way; else the first affordable candidate; else the cheapest."""
-    routes = {run["route"] for run in runs} - {None}
+    question: Question, settings: Settings, runs: Sequence[Count], stored: Sequence[Stored]
+) -> Run[object] | None:
+    """That of the saved plan; else one that is under way; else the first affordable; else the cheapest."""
+    routes, engines = (
+        {route for run in runs for route in (run.route or "").split()},
+        {run.engine for run in runs},
+    )
+
+    def is_new(plan: Plan[object]) -> bool:
+        own = plan.route.split() if plan.engine == "frontier" else []
+        return plan.engine not in engines or (bool(own) and routes.isdisjoint(own))
+
     if settings.plan:
         named = runner.run_of(question, "count", settings)
-        return None if named.plan.route in routes else named
+        return named if is_new(named.plan) else None
     for each in stored:
         with suppress(BadInput):
-            if (
-                each.recipe.plan not in {run["plan"] for run in runs}
-                and each.recipe.question.key == question.key
-            ):
-                plan = plans.rebuild(each.recipe)
-                if plan.route not in routes:
-                    return runner.start(plan, each.recipe, settings, stored)
-    budget = max(_AFFORDABLE_SECONDS, _AFFORDABLE_RATIO * min(run["cpu_seconds"] or 0 for run in runs))
-    found = []
+            begun = each.recipe.question.key == question.key and each.recipe.plan not in {
+                run.plan for run in runs
+            }
+            if begun and is_new(plan := plans.rebuild(each.recipe)):
+                return runner.start(plan, each.recipe, settings, stored)
+    budget, found = max(_AFFORDABLE_SECONDS, _AFFORDABLE_RATIO * _least_seconds(runs)), []
     with busy(f"{question}: looking for an independent route", show=settings.progress):
-        for plan, recipe in _candidates(question, settings, {run["engine"] for run in runs}, routes):
-            if plan.route not in routes:
+        for plan, recipe in _candidates(question, settings, runs, routes):
+            if is_new(plan):
                 found.append((plans.total_cost(plan), plan, recipe))
                 if found[-1][0] <= budget:
                     break
@@ -161,16 +211,17 @@ def _second_run(
 
 
 def _candidates(
-    question: Question, settings: Settings, engines: set[str], routes: set[str]
-) -> Iterator[tuple[Plan[Any], Recipe]]:
+    question: Question, settings: Settings, runs: Sequence[Count], routes: set[str]
+) -> Iterator[tuple[Plan[object], Recipe]]:
     """The most independent first: the other engine, another cut, a strip in another order."""
-    if "prefix" not in engines and not plans.is_bushy(question.problem.graph):
+    swept = sum(run.engine == "frontier" for run in runs)
+    if swept == len(runs) and not plans.is_bushy(question.problem.graph):
         with suppress(TooLarge):
             yield (plan := plans.prefix_plan(question, settings)), plans.recipe_of(question, plan, settings)
-    other = replace(settings, plan_seed=len(routes) if "frontier" in engines else 0)
+    other = replace(settings, plan_seed=swept)
     with suppress(TooLarge):
         yield (plan := plans.frontier_plan(question, other, routes)), plans.recipe_of(question, plan, other)
-    for seed in range(len(routes) + 1) if strips.is_long(question) else ():
+    for seed in range(swept + 1) if strips.is_long(question) else ():
         quiet = replace(settings, plan_seed=seed, results=None, progress=False)
         if run := strips.strip_run([question], [question], quiet):
             yield run.plan, run.recipe

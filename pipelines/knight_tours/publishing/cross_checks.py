@@ -7,19 +7,23 @@ from dataclasses import replace
 from decimal import Decimal
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from knight_tours import disk
+from knight_tours.counting.estimate import estimate_of
 from knight_tours.published import values
 from knight_tours.question import Question
 from knight_tours.running import plans, runner
 from knight_tours.running.progress import busy
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
-from knight_tours.store.parquet import Row
+from knight_tours.store.rows import Count
 from knight_tours.store.shards import REORDERED, Record, Stored, by_plan
 from knight_tours.text import decimal_text, plural
 from tour_engine.errors import BadInput, Unfinished
+
+if TYPE_CHECKING:
+    from tour_engine.frontier import FrontierPlan
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +38,10 @@ class Check(NamedTuple):
     passed: bool | None
     result: str
 
+    @property
+    def verdict(self) -> str:
+        return {True: "passed", False: "FAILED", None: "no verdict"}[self.passed]
+
 
 def published(question: Question) -> Check:
     """A count that differs from one has not come this far."""
@@ -46,7 +54,7 @@ def published(question: Question) -> Check:
 
 
 def burnside(question: Question, tours: int, settings: Settings) -> Check:
-    from tour_engine.frontier.burnside import congruence
+    from tour_engine.frontier import congruence
 
     name = "Burnside's congruence"
     try:
@@ -67,11 +75,9 @@ def burnside(question: Question, tours: int, settings: Settings) -> Check:
 
 
 def estimated(question: Question, tours: int, settings: Settings, seconds: float, seed: int) -> Check:
-    from knight_tours.counting.estimate import estimate
-
     name = "An independent estimate"
     try:
-        guess = estimate(question, settings, seconds, seed)
+        guess = estimate_of(question, settings, seconds, seed)
     except Unfinished as refusal:
         return Check(name, None, str(refusal).splitlines()[0])
     off, result = abs(guess.tours - tours), f"{guess.tours:.6e}" if guess.tours else "0"
@@ -84,13 +90,10 @@ def estimated(question: Question, tours: int, settings: Settings, seconds: float
 
 
 def reordered(
-    runs: Sequence[Row], stored: Sequence[Stored], settings: Settings, share: float, seed: int
+    runs: Sequence[Count], stored: Sequence[Stored], settings: Settings, share: float, seed: int
 ) -> Check:
     """The largest shards, and random others with `share` of the work: no value may depend on the levels."""
-    name, counted = (
-        "Shards swept in other orders",
-        {run["plan"] for run in runs if run["engine"] == "frontier"},
-    )
+    name, counted = "Shards swept in other orders", {run.plan for run in runs if run.engine == "frontier"}
     groups = [g for g in by_plan(stored) if g[0].recipe.plan in counted and g[0].recipe.purpose == "count"]
     if not share or not groups or not groups[0][0].records:
         return Check(
@@ -130,10 +133,9 @@ def _draw(records: Sequence[Record], share: float, seed: int) -> tuple[list[Reco
     return largest, drawn
 
 
-def _in_other_orders(first: Run[Any], settings: Settings, seed: int) -> Run[Any]:
+def _in_other_orders(first: Run[object], settings: Settings, seed: int) -> Run[object]:
     """It resumes from a results folder of its own, where it cannot take up the shards that it is to check."""
-    plan: Any = first.plan
-    plan, question = plan.reordered(seed), first.recipe.question
+    plan, question = cast("FrontierPlan", first.plan).reordered(seed), first.recipe.question
     apart = replace(settings, results=_writable(settings.results), force=True)
     stored = runner.stored_for([question.key], apart, plan.id)
     run = runner.start(plan, replace(first.recipe, plan=plan.id, data=plan.describe()), apart, stored)

@@ -2,18 +2,20 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from knight_tours.counting.standing import is_proved_zero
+from knight_tours.published.known import is_published
 from knight_tours.published.sequences import SEQUENCES
-from knight_tours.publishing.confirm import Evidence, Thoroughness
-from knight_tours.question import Question, conditions, in_arguments
-from knight_tours.store.parquet import Row
-from knight_tours.store.recipes import recipe_text
-from knight_tours.text import in_bytes, in_time, plural, printable
+from knight_tours.publishing.cross_checks import Check
+from knight_tours.question import Question
+from knight_tours.store.recipes import Recipe, recipe_text
+from knight_tours.store.rows import Count
+from knight_tours.store.verdicts import is_proved_zero
+from knight_tours.text import in_bytes, in_time, printable
 from knight_tours.version import __version__
 
-VERDICTS = {True: "passed", False: "FAILED", None: "no verdict"}
 _KINDS = {
     "closed": "A closed tour is a Hamiltonian cycle of that graph.",
     "open": "An open tour is a Hamiltonian path of that graph, whether or not its ends are a move apart.",
@@ -24,37 +26,54 @@ _LONG_SECONDS = 3600
 """The reader's machine may guess over a day for a run with this much processor time, and want --force."""
 _ENGINES = (
     "The prefix engine visits every tour. The frontier engine counts them by dynamic programming over the "
-    "two halves of a cut, and shares no logic with it. Runs by one engine are independent if their *routes* "
-    "differ: their cuts are no images of each other, or a strip is swept in another order and modulo other "
-    "primes. They still share that engine's code. *Work* is search nodes or state transitions."
+    "two halves of a cut, and shares no logic with it. Two runs of the frontier engine are independent if "
+    "their *routes* have nothing in common: no cut of one is an image of a cut of the other, or a strip is "
+    "swept in another order and modulo other primes. They still share that engine's code. *Work* is search "
+    "nodes or state transitions. A length of a strip has an equal share of its run's work and time."
 )
 
 
-def evidence_page(evidence: Evidence) -> str:
-    return "\n\n".join(_paragraphs(evidence)) + "\n"
+class Thoroughness(NamedTuple):
+    """`share` of a stored run's work is swept again in other orders, and the estimate gets `seconds`."""
+
+    second_count: bool
+    share: float
+    seconds: float | None
+    seed: int
+
+
+class Evidence(NamedTuple):
+    """`recipes` has the plan of each run whose shards are stored."""
+
+    question: Question
+    runs: Sequence[Count]
+    recipes: Mapping[str, Recipe]
+    thoroughness: Thoroughness
+    checks: Sequence[Check]
+
+    def page(self) -> str:
+        return "\n\n".join(_paragraphs(self)) + "\n"
+
+
+def standing(row: Count) -> str:
+    if is_proved_zero(row):
+        return "zero by a theorem"
+    return f"confirmed by {row.confirmations} independent runs" if row.confirmations > 1 else "counted once"
 
 
 def _paragraphs(evidence: Evidence) -> Iterator[str]:
-    question, row = evidence.question, evidence.row
+    question, row = evidence.question, evidence.runs[-1]
     failed = any(check.passed is False for check in evidence.checks)
-    agreeing = (
-        f"confirmed by {row['confirmations']} independent runs"
-        if row["confirmations"] > 1
-        else "counted once"
-    )
-    agreeing += ", and zero by a theorem" * is_proved_zero(row)
     yield f"# The count of {_text(question)}"
-    yield f"**{row['tours']}**"
-    yield f"{'**It has FAILED a check.**' if failed else f'It is {agreeing}.'} {_terms(question)}".rstrip()
+    yield f"**{row.tours_text}**"
+    yield "**It has FAILED a check.**" if failed else f"It is {standing(row)}. {_terms(question)}".rstrip()
     yield "## Definition"
     yield _definition(row)
     yield "## Runs"
     yield _table(["", *(f"run {n}" for n in range(1, len(evidence.runs) + 1))], _run_lines(evidence.runs))
     yield _ENGINES
     yield "## Checks"
-    yield _table(
-        ["check", "verdict", "result"], ([c.name, VERDICTS[c.passed], c.result] for c in evidence.checks)
-    )
+    yield _table(["check", "verdict", "result"], ([c.name, c.verdict, c.result] for c in evidence.checks))
     yield "## To repeat it"
     if question.board is None:
         yield "Give the graph to `kt.count` and `kt.confirm`. Its edges are in each plan below."
@@ -62,7 +81,7 @@ def _paragraphs(evidence: Evidence) -> Iterator[str]:
         yield f"With knight-tours {__version__}, after saving each plan below under its name:"
         yield _code("sh", "\n".join(_commands(evidence)))
     for run in evidence.runs:
-        if (recipe := evidence.recipes.get(run["plan"])) and recipe.purpose == "count":
+        if (recipe := evidence.recipes.get(run.plan)) and recipe.purpose == "count":
             yield f"`{recipe.plan}.json`"
             yield _code("json", recipe_text(recipe).rstrip())
 
@@ -75,57 +94,57 @@ def _terms(question: Question) -> str:
         for n in range(sequence.offset, _SEARCHED_TERMS)
         if (term := sequence.question(n)).squares == question.squares and term.outline == question.outline
     ]
-    return f"In the OEIS it is {' and '.join(terms)}." if terms else ""
+    if is_published(question):
+        return f"It is published as {' and '.join(terms)}." if terms else ""
+    place = f" It would be {' and '.join(terms)} in the OEIS." if terms else ""
+    return f"It is this program's own count: no published value is known to it.{place}"
 
 
-def _definition(row: Row) -> str:
-    graph = f"The graph has {row['squares']:,} vertices."
-    if row["rows"] is not None:
-        shape = (
-            f"the board `{row['mask']}` (`#` is a hole)"
-            if row["mask"]
-            else f"the {_text(row['board'])} board"
-        )
-        graph = f"The {row['squares']:,} squares of {shape} are the vertices of a graph, whose edges are the "
-        graph += f"moves of the {row['piece']}."
-    same = "A tour and its reverse count as " + ("two." if row["directed"] else "one.")
-    same += " So do its images under the board's symmetries." * row["distinct"]
+def _definition(row: Count) -> str:
+    graph = f"The graph has {row.squares:,} vertices."
+    if row.rows is not None:
+        shape = f"the board `{row.mask}` (`#` is a hole)" if row.mask else f"the {_text(row.board)} board"
+        graph = f"The {row.squares:,} squares of {shape} are the vertices of a graph, whose edges are the "
+        graph += f"moves of the {row.piece}."
+    same = "A tour and its reverse count as " + ("two." if row.directed else "one.")
+    same += " So do its images under the board's symmetries." * row.distinct
     same += " Where a cycle starts makes no difference." * (
-        row["kind"] == "closed" and not row["start"] and not row["end"]
+        row.kind == "closed" and not (row.start or row.end)
     )
-    further = f" Further conditions: {_text('; '.join(conditions(row)))}." if conditions(row) else ""
-    return f"{graph} {_KINDS[row['kind']]} {same}{further}"
+    further = f" Further conditions: {_text('; '.join(row.conditions()))}." if row.conditions() else ""
+    return f"{graph} {_KINDS[row.kind]} {same}{further}"
 
 
-def _run_lines(runs: list[Row]) -> Iterator[list[str]]:
-    def line(name: str, cells: Iterable[object]) -> list[str]:
-        return [name, *("not recorded" if cell is None else str(cell) for cell in cells)]
+def _run_lines(runs: Sequence[Count]) -> Iterator[list[str]]:
+    def facts(run: Count) -> dict[str, object]:
+        return {
+            "tours": run.tours_text,
+            **{name: getattr(run, name) for name in ("engine", "plan", "route", "shards", "work")},
+            "processor time": in_time(run.cpu_seconds),
+            "memory": in_bytes(run.peak_bytes),
+            "version": run.version,
+            "machine": run.machine,
+            "finished": f"{run.finished_at:%Y-%m-%d}",
+        }
 
-    for name in ("tours", "engine", "plan", "route", "shards", "work"):
-        yield line(name, (run[name] for run in runs))
-    shared = [f", for {plural(run['shared_by'], 'length')}" * ((run["shared_by"] or 1) > 1) for run in runs]
-    yield line(
-        "processor time", (in_time(r["cpu_seconds"] or 0) + s for r, s in zip(runs, shared, strict=True))
-    )
-    yield line("memory", (run["peak_bytes"] and in_bytes(run["peak_bytes"]) for run in runs))
-    yield line("version", (run["version"] for run in runs))
-    yield line("machine", (run["machine"] for run in runs))
-    yield line("finished", (f"{run['finished_at']:%Y-%m-%d}" for run in runs))
+    columns = list(map(facts, runs))
+    for name in columns[0]:
+        yield [name, *("not recorded" if own[name] is None else str(own[name]) for own in columns)]
 
 
 def _commands(evidence: Evidence) -> Iterator[str]:
-    asked = printable(shlex.join(in_arguments(evidence.row)))
+    asked = printable(shlex.join(evidence.question.row.arguments()))
     for number, run in enumerate(evidence.runs, 1):
-        recipe = evidence.recipes.get(run["plan"])
-        again = "--recount" + " --force" * ((run["cpu_seconds"] or 0) >= _LONG_SECONDS)
+        recipe = evidence.recipes.get(run.plan)
+        again = "--recount" + " --force" * (run.cpu_seconds >= _LONG_SECONDS)
         if recipe is None:
             yield f"# The plan of run {number} is not stored, so this searches for one."
-            yield f"knight-tours count {asked} {again} --engine {shlex.quote(run['engine'])}"
+            yield f"knight-tours count {asked} {again} --engine {shlex.quote(run.engine)}"
         elif recipe.purpose == "count":
             yield f"knight-tours count {asked} {again} --plan {recipe.plan}.json"
         else:
-            strip = recipe.question.columns()
-            words = in_arguments(strip | {"board": f"{strip['rows']}x1..{strip['cols']}"})
+            strip = recipe.question.row
+            words = replace(strip, rows=None, cols=None, board=f"{strip.rows}x1..{strip.cols}").arguments()
             yield f"knight-tours count {shlex.join(words)} {again} --plan-seed {recipe.seed}"
     yield f"knight-tours confirm {asked} {' '.join(_options(evidence.thoroughness))} --out evidence.md"
 

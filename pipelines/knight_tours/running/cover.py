@@ -6,7 +6,6 @@ Runs with different memory or parts split differently, so finished shards may ov
 
 import heapq
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from knight_tours.store.shards import Record, first_difference, shard_name
 from tour_engine.errors import Inconsistent
@@ -23,7 +22,7 @@ _MOST_PIECES_PER_PART = 64
 class Cover:
     """A view of the shards finished so far."""
 
-    def __init__(self, plan: Plan[Any], done: Mapping[Shard, Record]) -> None:
+    def __init__(self, plan: Plan[object], done: Mapping[Shard, Record]) -> None:
         self.plan, self.done = plan, done
         self._begun = {shard[:depth] for shard in done for depth in range(len(shard))}
 
@@ -84,7 +83,7 @@ class Cover:
         return [piece for child, own in pairs for piece in self._weighed(child, cost * own / sum(costs))]
 
 
-def spread(plan: Plan[Any], shards: Sequence[Shard], workers: int) -> list[Shard]:
+def spread(plan: Plan[object], shards: Sequence[Shard], workers: int) -> list[Shard]:
     """Splits the shards that would keep one worker busy long after the others have finished."""
     total = sum(map(plan.cost, shards))
     largest = max(_LONGEST_TAIL * total / workers, _WORTH_SPLITTING_SECONDS)
@@ -100,7 +99,7 @@ def spread(plan: Plan[Any], shards: Sequence[Shard], workers: int) -> list[Shard
     return pieces
 
 
-def deal(plan: Plan[Any], parts: int) -> list[list[Shard]]:
+def deal(plan: Plan[object], parts: int) -> list[list[Shard]]:
     """An exact cover in `parts` hands of about equal cost. It depends on the plan and `parts` alone.
 
     Shards too costly for a fair deal are split; then each, costliest first, goes to the lightest hand.

@@ -3,10 +3,13 @@
 import logging
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, cast
 
 from knight_tours.question import Question
+from knight_tours.records import Json
 from knight_tours.running.memory import default_budget
 from knight_tours.running.patience import what_works
 from knight_tours.running.progress import busy
@@ -17,6 +20,9 @@ from tour_engine.errors import BadInput, TooLarge
 from tour_engine.graph import Graph
 from tour_engine.plans import Plan
 
+if TYPE_CHECKING:
+    from tour_engine.frontier import StripPlan
+
 log = logging.getLogger(__name__)
 
 _SECOND_OPINION_SECONDS = 60.0
@@ -25,7 +31,8 @@ _SQUARES_A_PRIME = 50
 _MANY_MOVES, _MANY_SQUARES = 6, 36
 
 
-def engine_module(name: str) -> Any:
+def engine_module(name: str) -> ModuleType:
+    """An engine loads numba, which a stored answer does without."""
     return import_module(f"tour_engine.{name}")
 
 
@@ -39,20 +46,20 @@ def allow_compiling(settings: Settings) -> None:
     compilers.allow(workers, settings.memory or default_budget())
 
 
-def total_cost(plan: Plan[Any]) -> float:
+def total_cost(plan: Plan[object]) -> float:
     """The planner's guess at the processor seconds. A strip's passes are known only after the first."""
-    passes = 1 + plan.board.squares // _SQUARES_A_PRIME if plan.purpose == "strip" else 1  # type: ignore[attr-defined]
+    passes = 1 + cast("StripPlan", plan).board.squares // _SQUARES_A_PRIME if plan.purpose == "strip" else 1
     return passes * sum(map(plan.cost, plan.shards()))
 
 
-def recipe_of(question: Question, plan: Plan[Any], settings: Settings) -> Recipe:
+def recipe_of(question: Question, plan: Plan[object], settings: Settings) -> Recipe:
     options = (settings.plan_seed or 0, settings.effort or 1.0)
     return Recipe(question, plan.engine, plan.revision, plan.id, *options, plan.purpose, plan.describe())
 
 
 def choose_plan(
     question: Question, purpose: str, settings: Settings, stored: Sequence[Stored]
-) -> tuple[Plan[Any], Recipe]:
+) -> tuple[Plan[object], Recipe]:
     """The saved plan if one is named; else that of the stored shards, so as to carry on; else a new one."""
     with busy(f"{question}: planning", show=settings.progress):
         allow_compiling(settings)
@@ -61,7 +68,7 @@ def choose_plan(
         for each in sorted(stored, key=lambda each: -sum(r.cpu_seconds for r in each.records.values())):
             if each.recipe.purpose == purpose and _fits(each.recipe, settings):
                 try:
-                    return rebuild(each.recipe), each.recipe
+                    return rebuild(each.recipe), replace(each.recipe, question=question)
                 except BadInput as error:
                     log.info("Ignoring the shards in %s: %s.", each.folder, error)
         try:
@@ -72,7 +79,7 @@ def choose_plan(
         return plan, recipe_of(question, plan, settings)
 
 
-def rebuild(recipe: Recipe) -> Plan[Any]:
+def rebuild(recipe: Recipe) -> Plan[object]:
     """The plan that the recipe describes."""
     question, plan = recipe.question, None
     with suppress(ValueError, LookupError, TypeError, AttributeError, AssertionError):
@@ -88,13 +95,13 @@ def rebuild(recipe: Recipe) -> Plan[Any]:
     return plan
 
 
-def _made(question: Question, purpose: str, data: dict[str, Any] | None) -> Plan[Any]:
+def _made(question: Question, purpose: str, data: Json) -> Plan[object]:
     problem, maker = question.problem, {"table": "make_table_plan", "weights": "make_sampler"}[purpose]
-    plan: Plan[Any] = getattr(engine_module("frontier"), maker)(problem, data)
+    plan: Plan[object] = getattr(engine_module("frontier"), maker)(problem, data)
     return plan
 
 
-def _saved_plan(question: Question, settings: Settings) -> tuple[Plan[Any], Recipe]:
+def _saved_plan(question: Question, settings: Settings) -> tuple[Plan[object], Recipe]:
     assert settings.plan is not None
     recipe = read_recipe(settings.plan)
     if (recipe.question.key, recipe.purpose) != (question.key, "count"):
@@ -102,7 +109,7 @@ def _saved_plan(question: Question, settings: Settings) -> tuple[Plan[Any], Reci
     if settings.engine not in ("auto", recipe.engine):
         raise BadInput(f"{settings.plan} is a plan for the {recipe.engine} engine, not {settings.engine}")
     try:
-        return rebuild(recipe), recipe
+        return rebuild(recipe), replace(recipe, question=question)
     except BadInput as error:
         raise BadInput(f"cannot use {settings.plan}: {error}") from None
 
@@ -119,7 +126,7 @@ def frontier_plan(question: Question, settings: Settings, unlike: Collection[str
     problem, effort = question.problem, settings.effort or 1.0
     make: Callable[..., Plan[int]] = engine_module("frontier").make_plan
     if settings.plan_seed and not unlike:
-        unlike = [make(problem).route]
+        unlike = make(problem).route.split()
     return make(problem, seed=settings.plan_seed or 0, effort=effort, unlike=unlike)
 
 
@@ -131,6 +138,8 @@ def prefix_plan(question: Question, settings: Settings) -> Plan[int]:
 
 def _new_count(question: Question, settings: Settings) -> Plan[int]:
     if settings.engine == "prefix":
+        if settings.effort:
+            raise BadInput("--effort is for the frontier engine: the prefix engine searches for no plan")
         return prefix_plan(question, settings)
     if settings.engine == "frontier" or is_bushy(question.problem.graph):
         return frontier_plan(question, settings)

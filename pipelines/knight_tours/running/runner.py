@@ -11,7 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from math import inf
-from typing import Any, Generic
+from typing import Generic
 
 from knight_tours import disk
 from knight_tours.question import Question
@@ -22,8 +22,8 @@ from knight_tours.running.progress import Meter, busy
 from knight_tours.running.workers import Workers, hired, run_shards
 from knight_tours.settings import Settings
 from knight_tours.store import shards as store
-from knight_tours.store.parquet import Row
 from knight_tours.store.recipes import Recipe
+from knight_tours.store.rows import Figures
 from knight_tours.store.shards import Log, Origin, Record, Stored, shard_name
 from knight_tours.version import __version__
 from tour_engine.errors import BadInput, Inconsistent
@@ -42,6 +42,8 @@ class Run(Generic[Answer]):
         self.title = str(recipe.question)
         self.done: dict[Shard, Record] = {}
         self._workers, self._pace = 1, 1.0
+        self._numbers: dict[str, int] = {}
+        """Workers are stored by number, as their names may tell of hosts."""
         self.own_bytes = 0
         """What this process holds beside the shards. It is measured before the first, unless it is set."""
         self.log: Log | None = None
@@ -57,6 +59,8 @@ class Run(Generic[Answer]):
                 if (each.recipe.question.key, each.recipe.plan) == (self.recipe.question.key, self.plan.id):
                     log.info("Ignoring shards in %s: %s.", each.folder, _OTHER_MEANING)
                 continue
+            if self.log and each.folder.parent == self.log.folder.parent and each.recipe.plan == self.plan.id:
+                self.log.folder = each.folder  # It may be named after another file with the same board.
             new = [record for shard, record in each.records.items() if shard not in self.done]
             store.absorb(self.done, each)
             if vouch and new and each.origin.code != code_digest():
@@ -147,26 +151,25 @@ class Run(Generic[Answer]):
                 for _ in self._run(missing, shards, workers):
                     pass
 
-    def figures(self) -> Row:
-        """The results columns that say how the answer was counted. Planning and compiling are left out."""
+    def figures(self) -> Figures:
         records = [piece for pieces in self._covered().values() for piece in pieces]
         peaks = sorted(record.peak_bytes for record in records)[-self._workers :]
         own = (self.own_bytes or memory.interpreter_bytes()) + self.plan.shared_bytes
         # With uneven shares, the largest shards never ran together.
         most = inf if self.settings.dask else self.settings.memory or memory.default_budget()
-        return {
-            "engine": self.plan.engine,
-            "plan": self.plan.id,
-            "route": self.plan.route,
-            "shards": len(records),
-            "work": min(sum(record.work for record in records), 2**63 - 1),
-            "cpu_seconds": round(sum((record.cpu_seconds for record in records), 0.0), 6),
-            "wall_seconds": round(sum((record.wall_seconds for record in records), 0.0), 6),
-            "peak_bytes": max(own + max(peaks, default=0), min(own + sum(peaks), most)),
-            "version": __version__,
-            "machine": "a Dask cluster" if self.settings.dask else machine.description(),
-            "finished_at": datetime.now(UTC),
-        }
+        return Figures(
+            engine=self.plan.engine,
+            plan=self.plan.id,
+            route=self.plan.route or None,
+            shards=len(records),
+            work=min(sum(record.work for record in records), 2**63 - 1),
+            cpu_seconds=round(sum((record.cpu_seconds for record in records), 0.0), 6),
+            wall_seconds=round(sum((record.wall_seconds for record in records), 0.0), 6),
+            peak_bytes=int(max(own + max(peaks, default=0), min(own + sum(peaks), most))),
+            version=__version__,
+            machine="a Dask cluster" if self.settings.dask else machine.description(),
+            finished_at=datetime.now(UTC),
+        )
 
     def _top(self) -> list[Shard]:
         first = list(self.plan.shards())
@@ -193,7 +196,8 @@ class Run(Generic[Answer]):
         meter = self._meter(wanted, show=settings.progress, workers=workers.cores)
         title, meter.total = meter.title, meter.done + sum(map(plan.cost, shards))  # Splitting adds cost.
         patience = Patience(self.recipe, settings, meter)
-        patience.check()
+        if patience.ask():
+            self.settings = replace(settings, force=True)
         if settings.results:
             disk.prepare(settings.results, "shards")
             import pyarrow.parquet  # noqa: F401 (now, so that its memory is counted)
@@ -245,13 +249,15 @@ def start(plan: Plan[Answer], recipe: Recipe, settings: Settings, stored: Iterab
     return run
 
 
-def run_of(question: Question, purpose: str, settings: Settings) -> Run[Any]:
+def run_of(
+    question: Question, purpose: str, settings: Settings, stored: Sequence[Stored] | None = None
+) -> Run[object]:
     """A run of the question's own plan, which carries on from any stored shards."""
-    stored = stored_for([question.key], settings)
+    stored = stored_for([question.key], settings) if stored is None else stored
     return start(*plans.choose_plan(question, purpose, settings, stored), settings, stored)
 
 
-def replay(stored: Sequence[Stored], settings: Settings, *, vouch: bool) -> Run[Any]:
+def replay(stored: Sequence[Stored], settings: Settings, *, vouch: bool) -> Run[object]:
     """The run that the first of these belongs to, saving nothing. Raises BadInput if this code has none."""
     run = Run(plans.rebuild(stored[0].recipe), stored[0].recipe, replace(settings, results=None))
     for each in stored:

@@ -8,20 +8,19 @@ cost, which gives the least variance for the time spent if a shard's spread goes
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from decimal import Decimal
 from itertools import accumulate
 from math import sqrt
-from typing import Any, NamedTuple
+from statistics import fmean, variance
+from typing import NamedTuple
 
 from tour_engine.plans import Plan, Shard
 
 
 class Draw(NamedTuple):
-    """`piece` is the shard or a random descendant, which stands for the shard when multiplied by `factor`."""
+    """`piece` is the shard or a random descendant, which stands for it."""
 
     shard: Shard
     piece: Shard
-    factor: int
 
 
 class Stratum(NamedTuple):
@@ -62,16 +61,16 @@ def affordable(costs: Mapping[Shard, float], budget: float, least: int) -> int:
 
 
 def draw(
-    plan: Plan[Any], costs: Mapping[Shard, float], size: int, seed: int, longest: float
+    plan: Plan[object], costs: Mapping[Shard, float], size: int, seed: int, longest: float
 ) -> list[Stratum]:
     """A shard that costs more than `longest` is replaced by a uniform child, again and again."""
     generator = random.Random(seed)
 
     def shorten(shard: Shard) -> Draw:
-        piece, factor = shard, 1
+        piece = shard
         while plan.cost(piece) > longest and (children := plan.split(piece)):
-            piece, factor = generator.choice(children), factor * len(children)
-        return Draw(shard, piece, factor)
+            piece = generator.choice(children)
+        return Draw(shard, piece)
 
     return [
         Stratum(len(shards), [shorten(shard) for shard in generator.sample(shards, n)])
@@ -79,18 +78,15 @@ def draw(
     ]
 
 
-def total(strata: Sequence[Stratum], value: Callable[[Draw], float]) -> tuple[Decimal, Decimal | None]:
-    """The estimate and its standard error, which one piece alone cannot give. Counts may outgrow floats."""
-    estimate = variance = Decimal(0)
-    known = True
+def total(strata: Sequence[Stratum], value: Callable[[Draw], float]) -> tuple[float, float | None]:
+    """The estimate and its standard error, which one piece alone cannot give."""
+    estimate, squared_error, known = 0.0, 0.0, True
     for size, draws in strata:
-        values, n = [Decimal(value(draw)) for draw in draws], len(draws)
-        mean = sum(values, Decimal(0)) / n
-        estimate += size * mean
+        values, n = list(map(value, draws)), len(draws)
+        estimate += size * fmean(values)
         # Pieces have a variance of their own, so no correction for a finite population is taken for them.
-        whole = all(draw.factor == 1 for draw in draws)
+        whole = all(draw.piece == draw.shard for draw in draws)
         if n > 1:
-            spread = sum(((value - mean) ** 2 for value in values), Decimal(0)) / (n - 1)
-            variance += size * (size - n if whole else size) * spread / n
+            squared_error += size * (size - n if whole else size) * variance(values) / n
         known = known and (n > 1 or (whole and size == 1))
-    return estimate, variance.sqrt() if known else None
+    return estimate, sqrt(squared_error) if known else None

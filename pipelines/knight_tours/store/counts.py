@@ -61,7 +61,9 @@ class Counts:
 
     def everything(self, extra: Sequence[Source] = ()) -> list[Count]:
         """In order of board and question. `extra` is more values to compare with."""
-        return _judged((row for path in parquet.parquet_files(self.folder) for row in self._read(path)), extra)
+        return _judged(
+            (row for path in parquet.parquet_files(self.folder) for row in self._read(path)), extra
+        )
 
     def add(self, rows: Sequence[Count]) -> list[Count]:
         """Store rows and return them with their status among the others.
@@ -81,7 +83,7 @@ class Counts:
             by_shape[_shape(row)].append(row)
         with disk.locked(self.results):
             self._upgrade()
-            contents, spare = {}, []
+            contents, spare = dict[Path, list[Count]](), list[Path]()
             for given in by_shape.values():
                 paths = self._paths(given[0])
                 ordered = [row for path in paths for row in self._read(path)] + given
@@ -114,7 +116,7 @@ class Counts:
 
     @cached_property
     def _named(self) -> defaultdict[str, list[Path]]:
-        """The files of masks and graphs, by shape. The folder is listed once, however many boards are counted."""
+        """The files of masks and graphs, by shape. The folder is listed once for any number of boards."""
         found = defaultdict(list)
         for path in parquet.parquet_files(self.folder):
             found[path.stem[-13:]].append(path)
@@ -153,7 +155,9 @@ def complaints(rows: Iterable[Count]) -> list[str]:
 
 
 def _judged(rows: Iterable[Count], extra: Sequence[Source] = ()) -> list[Count]:
-    return sorted((row for runs in by_question(rows).values() for row in judge(runs, extra=extra)), key=_order)
+    return sorted(
+        (row for runs in by_question(rows).values() for row in judge(runs, extra=extra)), key=_order
+    )
 
 
 def _shape(row: QuestionRow) -> str:
@@ -165,7 +169,9 @@ def _shape(row: QuestionRow) -> str:
 
 def _order(row: Count) -> tuple[object, ...]:
     sides = (side or 0 for side in (row.layers, row.rows, row.cols))
-    words = (word or "" for word in (row.mask, row.piece, row.wrap, row.symmetry, row.kind, row.start, row.end))
+    words = (
+        word or "" for word in (row.mask, row.piece, row.wrap, row.symmetry, row.kind, row.start, row.end)
+    )
     return (*sides, *words, row.distinct, row.question, row.finished_at)
 
 

@@ -81,7 +81,9 @@ def _table(columns: Columns, rows: Rows) -> "pa.Table":
 
     types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
     schema = {
-        name: pa.decimal128(DIGITS) if sort is int and name in EXACT else types.get(sort, pa.timestamp("us", "UTC"))
+        name: pa.decimal128(DIGITS)
+        if sort is int and name in EXACT
+        else types.get(sort, pa.timestamp("us", "UTC"))
         for name, sort in columns.items()
     }
     text = io.StringIO()

@@ -27,12 +27,14 @@ class Spent:
     def share(self, place: int, rows: int) -> Self:
         """For one of the rows that the run gave, so that their columns add up to the run's."""
         work = self.work // rows + (place < self.work % rows)
-        return replace(self, work=work, cpu_seconds=self.cpu_seconds / rows, wall_seconds=self.wall_seconds / rows)
+        return replace(
+            self, work=work, cpu_seconds=self.cpu_seconds / rows, wall_seconds=self.wall_seconds / rows
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Figures(Spent):
-    """How an answer was counted. `route` has a word for each term; runs that share a word are not independent."""
+    """How an answer was counted. `route` has a word for each term; independent runs share none."""
 
     engine: str
     plan: str
@@ -53,7 +55,9 @@ class Count(Figures, ToursRow):
     row_checksum: str | None = None
 
     def sealed(self) -> Self:
-        return replace(self, row_checksum=digest([self.question, self.engine, self.plan, self.route, self.tours_text]))
+        return replace(
+            self, row_checksum=digest([self.question, self.engine, self.plan, self.route, self.tours_text])
+        )
 
     def is_altered(self) -> bool:
         return self.row_checksum not in (None, self.sealed().row_checksum)

@@ -21,7 +21,7 @@ from knight_tours.store.rows import Spent
 from knight_tours.text import decimal_text, exact_int
 
 FOLDERS: dict[str, dict[str, type]] = {"moves": {"from": str, "to": str}, "squares": {"row": int, "col": int}}
-"""With the columns that only each has. A table is there once its file in `squares/` is, so that comes last."""
+"""With their own columns. A table is there once its file in `squares/` is, so that comes last."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,10 +159,21 @@ def _write_all(results: Path, rivals: list[CountedTable]) -> list[CountedTable]:
             moves, rows = path.parent.name == "moves", []
             counts = table.moves if moves else table.starts
             for place, (entry, tours) in enumerate(zip(table.entries(moves=moves), counts, strict=True)):
-                share = {name: getattr(table.spent.share(place, len(counts)), name) for name in columns(Spent)}
-                row = _Row(**vars(asked.row), **share, tours=tours, total=table.tours, status=status, reference=reference)
+                share = {
+                    name: getattr(table.spent.share(place, len(counts)), name) for name in columns(Spent)
+                }
+                row = _Row(
+                    **vars(asked.row),
+                    **share,
+                    tours=tours,
+                    total=table.tours,
+                    status=status,
+                    reference=reference,
+                )
                 rows.append(fields(row) | entry)
-            parquet.write(path, columns(_Row) | FOLDERS[path.parent.name], rows, {"question": asked.to_json()})
+            parquet.write(
+                path, columns(_Row) | FOLDERS[path.parent.name], rows, {"question": asked.to_json()}
+            )
     return rivals
 
 
@@ -179,7 +190,9 @@ def _read(results: Path, name: str) -> CountedTable | None:
             if len(rows) != size or question.key != questions[0].key:
                 raise ValueError("its rows do not fit its question")
             if path.parent.name == "squares":
-                sums = {cost: sum(row[cost] for row in rows) for cost in ("work", "cpu_seconds", "wall_seconds")}
+                sums = {
+                    cost: sum(row[cost] for row in rows) for cost in ("work", "cpu_seconds", "wall_seconds")
+                }
                 spent = parquet.as_record(Spent, rows[0] | sums, path)
                 table = CountedTable(question, exact_int(rows[0]["total_text"]), values[1], values[0], spent)
                 if not name.endswith(f"-{table.id}.parquet"):

@@ -13,7 +13,9 @@ from tour_engine.board import KNIGHT, Board
 Source = Callable[[Question], Sequence[Published]]
 
 
-def judge(runs: Sequence[Count], question: Question | None = None, extra: Sequence[Source] = ()) -> list[Count]:
+def judge(
+    runs: Sequence[Count], question: Question | None = None, extra: Sequence[Source] = ()
+) -> list[Count]:
     """One question's rows with their verdicts. `extra` is more sources of values."""
     if not runs:
         return []
@@ -29,7 +31,9 @@ def judge(runs: Sequence[Count], question: Question | None = None, extra: Sequen
             status = "mismatch" if differing else "match" if published else "unpublished"
         reference, expected, _ = next(iter(differing or published), (None, None, None))
         confirmed = confirmations(agreeing)
-        judged.append(replace(row, status=status, confirmations=confirmed, reference=reference, expected=expected))
+        judged.append(
+            replace(row, status=status, confirmations=confirmed, reference=reference, expected=expected)
+        )
     return judged
 
 
@@ -81,7 +85,8 @@ def complaint(runs: Sequence[Count]) -> str | None:
     if row.status == "mismatch":
         return f"MISMATCH: {row.in_words()}: counted {row.tours_text}, but {known[0]}"
     answers = [
-        f"{run.tours_text} ({run.engine} plan {run.plan}{', altered since' * run.is_altered()})" for run in runs
+        f"{run.tours_text} ({run.engine} plan {run.plan}{', altered since' * run.is_altered()})"
+        for run in runs
     ]
     fault = "the runs differ" if len({run.tours for run in runs}) > 1 else "a row fails its checksum"
     remedy = "Set the wrong run aside with 'knight-tours forget PLAN'."

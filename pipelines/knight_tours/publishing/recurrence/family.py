@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 from knight_tours.formats.questions import make_question
-from knight_tours.options import QuestionOptions, options_of
+from knight_tours.options import Options
 from knight_tours.published.sequences import find_sequence
-from knight_tours.question import Question, in_words
+from knight_tours.question import Question
+from knight_tours.records import fields
 from knight_tours.text import quote
 from tour_engine.board import Board
 from tour_engine.errors import BadInput
@@ -56,28 +56,23 @@ class Family:
             return None
         return replace(board, rows=min(board.rows, board.cols), cols=max(board.rows, board.cols), wrap="none")
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, object]:
         """A question's columns. Those that change with the length are null, or as the user wrote them."""
-        one, other = (question.columns() for question in self._samples)
+        one, other = (fields(question.row) for question in self._samples)
         same = {name: value if value == other[name] else self.ends.get(name) for name, value in one.items()}
         return same | {"board": self.board}
 
     def __str__(self) -> str:
-        words = in_words(self.columns())
+        row = self._samples[0].row
+        words = replace(row, start=self.ends.get("start"), end=self.ends.get("end")).in_words(self.board)
         return f"{self.sequence}: {words}" if self.sequence else words
 
 
-def read_family(name: object, options: Mapping[str, Any]) -> Family:
-    """A `kind` of None is open."""
+def read_family(name: object, options: Options) -> Family:
     if not isinstance(name, str):
         raise BadInput(f"the strip must be text such as '3xN' or 'A070030', not {quote(name)}")
-    asked = {
-        option: options[option]
-        for option in options_of(QuestionOptions)
-        if options.get(option) not in (None, [], ())
-    }
     if re.fullmatch(r"\s*[ab][0-9]+\s*", name.lower()):
-        return _sequence(name, asked)
+        return _sequence(name, options)
     sides = [side.strip() for side in re.split("[x\u00d7\u0445]", name.lower())]
     fixed = [side for side in sides if re.fullmatch("[0-9]{1,9}", side)]
     if not fixed or len(fixed) + 1 != len(sides) or not any(map(_LENGTH.fullmatch, sides)):
@@ -85,17 +80,15 @@ def read_family(name: object, options: Mapping[str, Any]) -> Family:
             f"{quote(name)} is not a strip: write N for its length, as in 3xN or 3x2N, "
             "or give an OEIS number such as A070030"
         )
-    question = partial(_question, sides, asked)
+    question = partial(_question, sides, options)
     question(_LONG)
-    ends: dict[str, str] = {end: asked[end] for end in ("start", "end") if end in asked}
+    ends = {end: str(options[end]) for end in ("start", "end") if options.get(end) is not None}
     return Family(question, _first_index(question), "x".join(sides).replace("n", "N"), ends=ends)
 
 
-def _sequence(name: str, asked: Mapping[str, Any]) -> Family:
+def _sequence(name: str, options: Options) -> Family:
     sequence = find_sequence(name)
-    for option, value in asked.items():
-        if value:
-            raise BadInput(f"{sequence.name} says which tours it counts, so it cannot go with --{option}")
+    sequence.refuse_others(options)
     (rows, step), long = sequence.shape.size(1), sequence.shape.size(_LONG)
     if long != (rows, step * _LONG):
         raise BadInput(f"{sequence.name} counts {sequence.title}, which is no strip of a fixed height")
@@ -103,7 +96,7 @@ def _sequence(name: str, asked: Mapping[str, Any]) -> Family:
     return Family(sequence.question, sequence.offset, board, sequence.name)
 
 
-def _question(sides: list[str], options: Mapping[str, Any], n: int) -> Question:
+def _question(sides: list[str], options: Options, n: int) -> Question:
     sizes = (int(side[:-1] or 1) * n if side.endswith("n") else side for side in sides)
     return make_question("x".join(map(str, sizes)), **options)
 

@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import mul
-from typing import Any
+from typing import Unpack
 
-from knight_tours.options import whole_number
-from knight_tours.publishing.recurrence.family import Family
+from knight_tours.options import MachineOptions, QuestionOptions, keywords, whole_number
+from knight_tours.publishing.recurrence.family import Family, read_family
 from knight_tours.publishing.recurrence.terms import Terms
 from knight_tours.running.progress import busy
-from knight_tours.settings import Settings
+from knight_tours.settings import make_settings
 from knight_tours.text import decimal_text, quote
 from tour_engine.errors import BadInput
 
@@ -20,6 +20,9 @@ log = logging.getLogger(__name__)
 _FIRST_COLUMNS = 300
 _SCOUT = 2**31 - 1
 """The order modulo this prime says how many exact terms to count."""
+
+
+class _Options(QuestionOptions, MachineOptions): ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +74,7 @@ class Recurrence:
             latest.appendleft(self._reduced(own + sum(map(mul, coefficients, latest))))
         return latest[0]
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, object]:
         """What `--json` prints. Long integers are text, and a run with a modulus gives none of them."""
         lists = ("coefficients", "numerator", "denominator")
         return {
@@ -100,13 +103,22 @@ class Recurrence:
         return value % self.modulus if self.modulus else value
 
 
-def recurrence(family: Family, settings: Settings, modulus: int | None = None) -> Recurrence:
+@keywords
+def recurrence(
+    strip: str, *, modulo: int | None = None, force: bool = False, **options: Unpack[_Options]
+) -> Recurrence:
+    """The linear recurrence of a strip's counts, fitted and not proved: of `"A070030"`, or of `"3xN"`.
+
+    The result has `order`, `coefficients`, `first` (the n from which it holds), `checked_terms`, `growth`,
+    `generating_function`, `term(n)`, and `fields()`, which is what `knight-tours recurrence --json` prints.
+    With a prime as `modulo` it is much faster, and its numbers are residues.
+    """
     from tour_engine import recurrences
 
-    if modulus is not None:
-        modulus = whole_number("the modulus", modulus, 2)
-        if modulus >> 64 or not recurrences.is_prime(modulus):
-            raise BadInput(f"the modulus must be a prime below 2^64, such as {_SCOUT}, not {quote(modulus)}")
+    family, settings = read_family(strip, options), make_settings(force=force, **options)
+    modulus = None if modulo is None else whole_number("the modulus", modulo, 2)
+    if modulus and (modulus >> 64 or not recurrences.is_prime(modulus)):
+        raise BadInput(f"the modulus must be a prime below 2^64, such as {_SCOUT}, not {quote(modulus)}")
     terms = Terms(family, settings)
     terms.refuse_if_hopeless()
     count = max(_FIRST_COLUMNS // family.step * terms.in_one_pass, 5 * recurrences.SPARE_TERMS // 4)

@@ -1,9 +1,9 @@
 """The first terms of a family, exactly or modulo a prime, and the refusal of those that take too long."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
-from knight_tours.counting.count import count_questions
+from knight_tours.counting.answering import count_questions
 from knight_tours.published import values
 from knight_tours.publishing.recurrence.family import Family
 from knight_tours.running import plans, runner
@@ -13,6 +13,9 @@ from knight_tours.settings import Settings
 from knight_tours.text import decimal_text, in_time
 from tour_engine.board import Board
 from tour_engine.errors import Inconsistent, TooLarge, Unfinished
+
+if TYPE_CHECKING:
+    from tour_engine.frontier import ResiduePlan, StripPlan
 
 _HOUR = 3600
 """Nothing is stored, so a longer run must be asked for."""
@@ -27,6 +30,12 @@ _COMPARED_TERMS = 100
 _ADVICE = "'knight-tours estimate' gives the size of any one term"
 
 
+def _modulo(plan: "StripPlan", prime: int) -> "ResiduePlan":
+    from tour_engine.frontier import ResiduePlan
+
+    return ResiduePlan(plan.board, plan.kind, plan.directed, plan.seed, prime)
+
+
 class Terms:
     """A strip's plan gives all the lengths in one pass. Other families are counted a length at a time."""
 
@@ -35,7 +44,8 @@ class Terms:
         self._sample = family.question(family.offset)
         self._counted: dict[int, int] = {}
         with busy(f"{family}: planning", show=settings.progress):
-            self._model = self._plan(family.bare_strip, 0, 2)
+            plan = self._plan(family.bare_strip, 0)
+        self._model = _modulo(plan, 2) if plan else None
         self.in_one_pass = bool(family.strip and self._model)
 
     def refuse_if_hopeless(self) -> None:
@@ -49,6 +59,7 @@ class Terms:
 
     def refuse_if_too_many(self, count: int) -> None:
         """The exact terms of a strip need a pass for every few digits."""
+        assert self._model
         passes = 1 + count * self._family.step * self._model.board.rows / _BITS_A_PASS
         what = f"the exact recurrence, which needs at least {count:,} terms,"
         self._afford(passes * self._pass_seconds(count), what, "--modulo 2147483647 gives the order alone")
@@ -63,20 +74,15 @@ class Terms:
             self._compare(n, term, prime)
         return terms
 
-    def _plan(self, strip: Board | None, last: int, prime: int | None) -> Any:
-        if strip is None:
-            return None
-        board = replace(strip, cols=max(strip.cols, last * self._family.step))
-        plan = plans.engine_module("frontier").make_strip_plan(
-            board, self._sample.kind, self._sample.directed
-        )
-        if plan is None or prime is None:
-            return plan
-        residues = plans.engine_module("frontier.strip_residues")
-        return residues.ResiduePlan(board, plan.kind, plan.directed, plan.seed, prime)
+    def _plan(self, strip: Board | None, last: int) -> "StripPlan | None":
+        from tour_engine.frontier import make_strip_plan
+
+        board = strip and replace(strip, cols=max(strip.cols, last * self._family.step))
+        return make_strip_plan(board, self._sample.kind, self._sample.directed) if board else None
 
     def _pass_seconds(self, count: float) -> float:
-        return float(_SLOWER * self._model.cost((0,)) / self._model.board.cols * self._family.step * count)
+        assert self._model
+        return _SLOWER * self._model.cost((0,)) / self._model.board.cols * self._family.step * count
 
     def _afford(self, seconds: float, what: str, advice: str = _ADVICE) -> None:
         cost = f"{self._family}: {what} would take roughly {in_time(seconds)} of processor time"
@@ -86,11 +92,11 @@ class Terms:
             raise Unfinished(f"{cost}, which is over an hour: add --force to go ahead.\n{advice}.")
 
     def _along(self, last: int, prime: int | None) -> dict[int, int]:
-        plan = self._plan(self._family.strip, last, prime)
+        plan = self._plan(self._family.strip, last)
+        assert plan
+        plan = _modulo(plan, prime) if prime else plan
         question = replace(self._sample, name=f"{plan.board.rows}x{plan.board.cols}", board=plan.board)
-        run: runner.Run[dict[int, int]] = runner.Run(
-            plan, plans.recipe_of(question, plan, self._settings), self._settings
-        )
+        run = runner.Run(plan, plans.recipe_of(question, plan, self._settings), self._settings)
         run.title = f"{self._family}, up to n = {last:,}"
         return run.complete() or {}
 
@@ -108,7 +114,7 @@ class Terms:
         with Meter(title, each * sum(indexes) / indexes[-1], show=show) as meter:
             for n, outcome in zip(indexes, count_questions(questions, quiet), strict=True):
                 self._counted[n] = outcome.tours()
-                seconds = _PLANNING_SECONDS + (outcome.row or {})["wall_seconds"]
+                seconds = _PLANNING_SECONDS + (outcome.row.wall_seconds if outcome.row else 0)
                 meter.advance(each * n / indexes[-1], seconds)
 
     def _compare(self, n: int, term: int, prime: int | None) -> None:

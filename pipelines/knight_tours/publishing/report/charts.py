@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from knight_tours.publishing.report.series import Strip, Topic
-from knight_tours.store.parquet import Row
+from knight_tours.store.rows import Count
 
 SHOWN_LENGTHS = 60
 """Longer strips are cut off here, unless all are longer, so that the short ones stay legible."""
@@ -42,13 +42,13 @@ def squares_chart(series: Mapping[Topic, Mapping[int, float]]) -> bytes:
     return _growth_svg(figure, axes)
 
 
-def cost_chart(runs: Sequence[Row], column: str, unit: float, label: str) -> bytes:
+def cost_chart(runs: Sequence[Count], column: str, unit: float, label: str) -> bytes:
     """Each run's `column`, in `unit`s, against its board's size."""
     figure, axes = _axes("squares", label)
     spare = cycle(range(2, 7))
-    for engine in sorted({row["engine"] for row in runs}):
+    for engine in sorted({row.engine for row in runs}):
         style = _ENGINES[engine] if engine in _ENGINES else next(spare)
-        points = [(row["squares"], row[column] / unit) for row in runs if row["engine"] == engine]
+        points = [(row.squares, getattr(row, column) / unit) for row in runs if row.engine == engine]
         colour, marker = _COLOURS[style], _MARKERS[style]
         name = engine.replace("$", r"\$")
         axes.plot(*zip(*points, strict=True), marker, mfc="none", mec=colour, ms=5, label=name)

@@ -13,16 +13,17 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from knight_tours.counting.standing import standing
+from knight_tours import disk
+from knight_tours.options import FilePath, file_path
 from knight_tours.pictures.heatmap import table_heatmap
 from knight_tours.pictures.style import plain_style
 from knight_tours.publishing.report import charts, series
 from knight_tours.publishing.report.series import Strip
-from knight_tours.question import counted_as, in_words, size_of
-from knight_tours.store.counts import Counts, judge_all, latest
-from knight_tours.store.parquet import Row
-from knight_tours.store.tables import Table, read_tables
-from knight_tours.store.verdicts import TRUSTED
+from knight_tours.question_row import QuestionRow
+from knight_tours.store.counts import Counts, latest
+from knight_tours.store.rows import TRUSTED, Count
+from knight_tours.store.tables import CountedTable, read_tables
+from knight_tours.store.verdicts import basis
 from knight_tours.text import decimal_text, in_bytes, in_time
 from knight_tours.version import __version__
 from tour_engine.errors import BadInput
@@ -48,31 +49,39 @@ class EngineTotals(NamedTuple):
     name: str
     runs: int
     cpu_seconds: float
-    longest: Row
+    longest: Count
     peak_bytes: int
+
+
+def report(results: FilePath = "results", *, out: FilePath | None = None) -> Path:
+    """Write one self-contained HTML page on a results folder, by default `report.html` in it."""
+    folder = file_path("results", results)
+    page, path = make_page(folder), folder / "report.html" if out is None else file_path("out", out)
+    disk.write_file(path, page.encode())
+    return path
 
 
 @plain_style()
 def make_page(results: Path) -> str:
-    rows = judge_all(Counts(results).everything())
-    tables = sorted(read_tables(results), key=lambda table: _reading_order(table.question.columns()))
+    rows = Counts(results).everything()
+    tables = sorted(read_tables(results), key=lambda table: _reading_order(table.question.row))
     if not rows and not tables:
         raise BadInput(_nothing_here(results))
     questions = latest(rows)
     strips = series.strips_of(questions)
-    in_strips = {row["question"] for strip in strips for row in strip.rows if not series.is_square(row)}
+    in_strips = {row.question for strip in strips for row in strip.rows if not series.is_square(row)}
     runs = series.separate_runs(rows)
-    newest = max(row["finished_at"] for row in (*rows, *(table.run for table in tables)))
+    newest = max(row.finished_at for row in (*rows, *(table.spent for table in tables)))
     drawn = [table for table in tables if table.question.board and table.tours][:DRAWN_TABLES]
     return _template().render(
         folder=results.resolve().name,
         version=__version__,
         newest=newest.astimezone(UTC),
         questions=questions,
-        statuses=Counter(row["status"] for row in questions),
-        confirmed=sum(row["status"] == "unpublished" and row["confirmations"] > 1 for row in questions),
-        faults=[row for row in rows if row["status"] not in TRUSTED],
-        boards=sorted((row for row in questions if row["question"] not in in_strips), key=_reading_order),
+        statuses=Counter(row.status for row in questions),
+        confirmed=sum(row.status == "unpublished" and row.confirmations > 1 for row in questions),
+        faults=[row for row in rows if not row.is_trusted()],
+        boards=sorted((row for row in questions if row.question not in in_strips), key=_reading_order),
         shown_rows=SHOWN_ROWS,
         strips=strips,
         growth_charts=list(_growth_charts(questions, strips)),
@@ -94,16 +103,16 @@ def _nothing_here(results: Path) -> str:
     return f"nothing to report, as {results} {state}; {advice}"
 
 
-def _reading_order(row: Row) -> tuple[object, ...]:
+def _reading_order(row: QuestionRow) -> tuple[object, ...]:
     """The knight's plain boards first, square ones before the rest, and each topic together by size."""
-    restricted = any(row[name] for name in ("start", "end", "through", "avoid"))
-    special = (row["rows"] is None, bool(row["mask"]), restricted, bool(row["layers"]), row["symmetry"] or "")
-    setting = (row["piece"] != "knight", row["piece"] or "", row["wrap"] != "none", row["wrap"] or "")
-    way = series.way_order(row["kind"], counted_as(row))
-    return special, setting, row["rows"] != row["cols"], way, row["squares"]
+    restricted = any((row.start, row.end, row.through, row.avoid))
+    special = (row.rows is None, bool(row.mask), restricted, bool(row.layers), row.symmetry or "")
+    setting = (row.piece != "knight", row.piece or "", row.wrap != "none", row.wrap or "")
+    way = series.way_order(row.kind, row.counted_as())
+    return special, setting, row.rows != row.cols, way, row.squares
 
 
-def _growth_charts(questions: Sequence[Row], strips: Sequence[Strip]) -> Iterator[Picture]:
+def _growth_charts(questions: Sequence[Count], strips: Sequence[Strip]) -> Iterator[Picture]:
     squares = series.squares_of(questions)
     for piece in dict.fromkeys(topic.piece for topic in squares):
         chart = charts.squares_chart({topic: logs for topic, logs in squares.items() if topic.piece == piece})
@@ -119,7 +128,7 @@ def _growth_charts(questions: Sequence[Row], strips: Sequence[Strip]) -> Iterato
         yield Picture(f"Strips: {topic}", note, charts.strips_chart(group))
 
 
-def _heat_maps(table: Table) -> Iterator[Picture]:
+def _heat_maps(table: CountedTable) -> Iterator[Picture]:
     question = table.question
     status = f"matches {table.references[0]}" if table.status == "match" else table.status
     note = f"{_short(table.tours)} tours in all; {status}."
@@ -137,36 +146,31 @@ def _short(tours: int) -> str:
     return decimal_text(tours) if tours < 10**40 else f"About {Decimal(tours):.6e}"
 
 
-def _engine_totals(runs: Sequence[Row]) -> Iterator[EngineTotals]:
-    for name in sorted({row["engine"] for row in runs}):
-        own = [row for row in runs if row["engine"] == name]
-        seconds = [row["cpu_seconds"] or 0.0 for row in own]
-        peak = max(row["peak_bytes"] or 0 for row in own)
+def _engine_totals(runs: Sequence[Count]) -> Iterator[EngineTotals]:
+    for name in sorted({row.engine for row in runs}):
+        own = [row for row in runs if row.engine == name]
+        seconds = [row.cpu_seconds for row in own]
+        peak = max(row.peak_bytes for row in own)
         yield EngineTotals(name, len(own), sum(seconds), own[seconds.index(max(seconds))], peak)
 
 
-def _cost_charts(runs: Sequence[Row]) -> Iterator[Picture]:
+def _cost_charts(runs: Sequence[Count]) -> Iterator[Picture]:
     for heading, column, unit, label, note in (
         ("Processor time", "cpu_seconds", 1, "seconds", "One mark a run, summed over its workers."),
         ("Peak memory", "peak_bytes", 1 << 20, "MiB", "One mark a run, the interpreter included."),
     ):
-        if measured := [row for row in runs if (row[column] or 0) > 0]:
+        if measured := [row for row in runs if getattr(row, column) > 0]:
             yield Picture(heading, note, charts.cost_chart(measured, column, unit, label))
 
 
-def _board(row: Row) -> str:
-    if row["rows"] is None or row["mask"]:
-        return f"{row['board']} ({row['squares']:,} {'squares' if row['mask'] else 'nodes'})"
-    return size_of(row).replace("x", "\u00d7")
-
-
-def _what(row: Row) -> str:
-    """The question without its board."""
-    return in_words(row | {"board": None})
+def _board(row: Count) -> str:
+    if row.rows is None or row.mask:
+        return f"{row.board} ({row.squares:,} {'squares' if row.mask else 'nodes'})"
+    return row.size().replace("x", "\u00d7")
 
 
 def _oeis_entry(reference: str | None) -> str | None:
-    match = re.match(r"(?:in )?(A[0-9]{6})\b", reference or "")
+    match = re.match(r"(A[0-9]{6})\b", reference or "")
     return match[1] if match else None
 
 
@@ -186,8 +190,8 @@ def _template() -> Template:
     )
     environment.filters |= {
         "board": _board,
-        "what": _what,
-        "standing": standing,
+        "digits": decimal_text,
+        "basis": basis,
         "oeis": _oeis_entry,
         "change": _change,
         "grouped": "{:,}".format,

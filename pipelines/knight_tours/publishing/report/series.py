@@ -2,17 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from knight_tours.question import Question, counted_as
-from knight_tours.store.derived import run_of
-from knight_tours.store.parquet import Row
-from knight_tours.store.verdicts import TRUSTED
-from knight_tours.text import exact_int
+from knight_tours.question import Question
+from knight_tours.store.rows import Count
 
 MIN_LENGTHS = 4
 """Fewer boards of one width are not set apart as a strip."""
@@ -43,11 +40,11 @@ class Growth(NamedTuple):
 class Strip:
     topic: Topic
     width: int
-    rows: list[Row]
+    rows: list[Count]
     """By length."""
 
-    def length(self, row: Row) -> int:
-        return int(row["squares"] // self.width)
+    def length(self, row: Count) -> int:
+        return row.squares // self.width
 
     @cached_property
     def logs(self) -> dict[int, float]:
@@ -70,61 +67,61 @@ def way_order(kind: str, way: str) -> tuple[str, bool, bool]:
     return kind, way == "distinct", (way == "directed") == (kind == "closed")
 
 
-def is_square(row: Row) -> bool:
-    return bool(_places(row)) and row["rows"] == row["cols"]
+def is_square(row: Count) -> bool:
+    return bool(_places(row)) and row.rows == row.cols
 
 
-def strips_of(rows: Sequence[Row]) -> list[Strip]:
+def strips_of(rows: Sequence[Count]) -> list[Strip]:
     """A board belongs to the strip of either side, but only those at least as long as wide make a strip."""
     groups = defaultdict(list)
-    for row in sorted(rows, key=lambda row: row["squares"]):
+    for row in sorted(rows, key=lambda row: row.squares):
         for place in _places(row):
             groups[place].append(row)
     strips = [
         Strip(topic, width, groups[topic, width])
         for topic, width in sorted(groups, key=lambda place: _order(*place))
-        if len({row["squares"] for row in groups[topic, width] if row["squares"] >= width**2}) >= MIN_LENGTHS
+        if len({row.squares for row in groups[topic, width] if row.squares >= width**2}) >= MIN_LENGTHS
     ]
     # The first terms of several strips must not make a strip of zeros of their own.
-    shown = {row["question"] for strip in strips if len(strip.logs) > 1 for row in strip.rows}
+    shown = {row.question for strip in strips if len(strip.logs) > 1 for row in strip.rows}
     return [
         strip
         for strip in strips
-        if len(strip.logs) > 1 or not all(row["question"] in shown or is_square(row) for row in strip.rows)
+        if len(strip.logs) > 1 or not all(row.question in shown or is_square(row) for row in strip.rows)
     ]
 
 
-def squares_of(rows: Sequence[Row]) -> dict[Topic, dict[int, float]]:
+def squares_of(rows: Sequence[Count]) -> dict[Topic, dict[int, float]]:
     """The logarithms of the counts on square boards by side, for each topic that has at least two."""
     series: dict[Topic, dict[int, float]] = defaultdict(dict)
-    for row, log in _logs(sorted(filter(is_square, rows), key=lambda row: row["squares"])):
-        series[_places(row)[0][0]][row["rows"]] = log
+    for row, log in _logs(sorted(filter(is_square, rows), key=lambda row: row.squares)):
+        series[_places(row)[0][0]][math.isqrt(row.squares)] = log
     return {topic: series[topic] for topic in sorted(series, key=_order) if len(series[topic]) > 1}
 
 
-def separate_runs(rows: Sequence[Row]) -> list[Row]:
-    """The rows, with each strip's run once: its terms share its cost, so the last is kept."""
-    runs = {}
-    for row in sorted(rows, key=lambda row: (row["cpu_seconds"] or 0, row["squares"])):
-        runs[run_of(row)] = row
+def separate_runs(rows: Sequence[Count]) -> list[Count]:
+    """The rows, with each strip's run once: as its longest board, with the time of all its terms."""
+    runs: dict[Hashable, Count] = {}
+    for row in sorted(rows, key=lambda row: row.squares):
+        before = runs[row.run()].cpu_seconds if row.run() in runs else 0.0
+        runs[row.run()] = replace(row, cpu_seconds=before + row.cpu_seconds)
     return list(runs.values())
 
 
-def _logs(rows: Iterable[Row]) -> Iterator[tuple[Row, float]]:
+def _logs(rows: Iterable[Count]) -> Iterator[tuple[Count, float]]:
     """log10 of each count that is above 0 and not in doubt."""
-    for row in rows:
-        if row["status"] in TRUSTED and row["tours"] != "0":
-            yield row, math.log10(exact_int(row["tours"]))
+    return ((row, math.log10(row.tours)) for row in rows if row.is_trusted() and row.tours)
 
 
-def _places(row: Row) -> list[tuple[Topic, int]]:
+def _places(row: Count) -> list[tuple[Topic, int]]:
     """A whole rectangle's topic and width as it lies and turned on its side, the narrower first."""
-    question = Question.from_columns(row)
-    if question is None or row["mask"] or row["layers"] or not replace(question, distinct=False).is_plain:
+    question = Question.from_row(row)
+    board = question and replace(question, distinct=False).is_plain and question.board
+    if not board or board.holes or board.is_box:
         return []
-    lying = Topic(row["piece"] or "knight", row["wrap"] or "none", row["kind"], counted_as(row))
+    lying = Topic(row.piece or "knight", row.wrap or "none", row.kind, row.counted_as())
     turned = lying._replace(wrap={"rows": "columns", "columns": "rows"}.get(lying.wrap, lying.wrap))
-    return sorted({(lying, row["rows"]), (turned, row["cols"])}, key=lambda place: (place[1], place[0]))
+    return sorted({(lying, board.rows), (turned, board.cols)}, key=lambda place: (place[1], place[0]))
 
 
 def _order(topic: Topic, width: int = 0) -> tuple[object, ...]:

@@ -1,1 +1,0 @@
-"""The public functions, which `knight_tours` exports. Each reads its options and calls a task."""
