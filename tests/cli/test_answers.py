@@ -22,11 +22,11 @@ def test_a_table_fits_80_columns_and_cuts_no_count(cli):
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        ("5x6 --kind closed", "matched A175855(3)"),
+        ("5x6 --kind closed", "8 match 1 A175855(3)"),
         ("7x7 --kind closed", "zero by a theorem"),
-        ("3x101..102 --kind closed", "in A169764, beyond the shipped terms"),
-        ("3x4 --kind open --start a1 --end d3", "counted once"),
-        ("3x5 --kind closed --wrap columns", "counted once our records"),
+        ("3x101..102 --kind closed", "unpublished 1 A169764*"),
+        ("3x4 --kind open --start a1 --end d3", "unpublished 1"),
+        ("3x5 --kind closed --wrap columns", "unpublished 1 our records"),
     ],
 )
 def test_words_for_people(cli, question, words):
@@ -36,7 +36,10 @@ def test_words_for_people(cli, question, words):
 def test_a_run_ends_with_its_tally_and_a_second_engine_confirms(cli):
     assert cli("count", "5..6", "--kind", "open").err.endswith("2 match, 0 mismatch.\n")
     cli("count", "3x4", "--piece", "king+knight")
-    assert cli("count", "3x4", "--piece", "king+knight", "--engine", "prefix").out.count("confirmed") == 2
+    assert (
+        cli("count", "3x4", "--piece", "king+knight", "--engine", "prefix").out.count("unpublished     2")
+        == 2
+    )
 
 
 def test_our_own_record_is_told_at_once_and_is_no_match(cli, fake):
@@ -58,6 +61,23 @@ def test_a_hopeless_request_points_to_what_works(cli, command, instead, board):
     ran = cli(command, board, "--kind", "closed")
     assert ran.status == 3 and "far out of reach" in ran.err and "--force" not in ran.err
     assert f"knight-tours {instead} {board} --kind closed" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("board", "advice"),
+    [
+        ("142x142", "knight-tours find 142x142 --kind closed"),
+        ("wide.txt", "give the same board to 'estimate'"),
+        ("huge.txt", "give the same board to 'find'"),
+        ("complete.edges", "give the same board to 'estimate'"),
+    ],
+)
+def test_a_refusal_is_short_and_advises_only_what_can_work(cli, board, advice):
+    for name, side in (("wide.txt", 30), ("huge.txt", 200)):
+        Path(name).write_text(f"##{'.' * (side - 2)}\n" + f"{'.' * side}\n" * (side - 1))
+    Path("complete.edges").write_text("".join(f"{a} {b}\n" for a in range(60) for b in range(a)))
+    ran = cli("count", board, "--kind", "closed")
+    assert ran.status == 3 and advice in ran.err and len(ran.err) < 500
 
 
 def test_plan_and_count_name_the_same_cost(cli, fake):

@@ -27,10 +27,26 @@ for command in [[], *([name] for name in {list(COMMANDS)})]:
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert [line for line in done.stdout.splitlines() if len(line) > 80] == []
     for name in COMMANDS:
         assert re.search(
-            rf"^ +knight-tours {name}\b", done.stdout.partition(f"Usage: knight-tours {name} ")[2], re.M
+            rf"^ +knight-tours {name}\b", done.stdout.partition(f"usage: knight-tours {name} ")[2], re.M
         )
+
+
+def test_counting_and_checking_do_not_import_pandas(tmp_path):
+    program = """
+import sys
+from knight_tours.cli import main
+for line in ["count 5", "count 5", "squares 3x4", "check", "merge results --results other"]:
+    assert main(line.split()) == 0 and "pandas" not in sys.modules, line
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+def test_help_lists_a_functions_options():
+    assert "plan_seed" in kt.count.__doc__ and "plan_seed" not in kt.estimate.__doc__
 
 
 def test_the_version_is_the_distributions(capsys):
@@ -41,7 +57,7 @@ def test_the_version_is_the_distributions(capsys):
 
 def test_the_public_names_exist_and_are_documented():
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    for name in kt.__all__:
+    for name in set(kt.__all__) - {"__version__"}:
         assert getattr(kt, name).__name__ == name
         assert re.search(rf"`(kt\.)?{name}\b", page)
     assert not hasattr(kt, "cuont")
@@ -94,7 +110,7 @@ def test_a_mask_is_echoed_once(count, tmp_path):
         (["5", "--start", "f1"], 2, "off the 5x5 board"),
         ([".../.#./...", "--end", "b2"], 2, "is a hole"),
         (["5", "--piece", "0,0"], 2, "no move"),
-        (["5", "--knid", "open"], 2, "--kind"),
+        (["5", "--knid", "open"], 2, "did you mean '--kind'"),
         (["5", "--jobs", "many"], 2, "--jobs"),
         (["."], 2, "directory"),
         ([], 2, "BOARD"),
@@ -130,7 +146,7 @@ def test_exit_statuses(monkeypatch, capsys, error, status, words):
     def failing():
         raise error
 
-    monkeypatch.setattr("knight_tours.cli.commands.report.command", failing)
+    monkeypatch.setattr("knight_tours.publishing.report.page.report", failing)
     assert main(["report"]) == status
     assert words in capsys.readouterr().err
 

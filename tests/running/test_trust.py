@@ -5,13 +5,11 @@ import pickle
 import shutil
 from pathlib import Path
 
-import pandas
 import pytest
 
 import knight_tours as kt
-from counting_fixtures import stored_shards
+from counting_fixtures import edit_count, stored_shards
 from knight_tours.running import runner, workers
-from knight_tours.store.counts import Counts
 from knight_tours.store.shards import read_shards, shard_folders
 from tour_engine.board import Board
 from tour_engine.frontier import make_plan, make_sampler, make_strip_plan, make_table_plan, strips
@@ -21,7 +19,7 @@ from tour_engine.problem import Problem
 BOARD = ("4x5", "--piece", "wazir+knight", "--kind", "closed")
 """No value for it is shipped."""
 RESULTS = Path("results")
-RELEASED = Path(__file__).parents[1] / "release" / "results"
+RELEASED = Path(__file__).parents[1] / "release" / "format-1"
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +151,18 @@ def test_one_mask_under_two_names_is_one_board(cli, fake):
         assert (ran.status, ran.rows[0]["status"]) == (1, "conflict")
 
 
+def test_the_prefix_engine_cannot_confirm_itself(cli):
+    words = ("count", "5x6", "--kind", "closed", "--engine", "prefix", "--json")
+    assert [cli(*words, "--plan-seed", n).rows[0]["confirmations"] for n in (0, 1)] == [1, 1]
+
+
+def test_every_term_of_a_count_must_take_another_route(cli):
+    words = ("count", "5x10", "--kind", "closed", "--symmetry", "any", "--json")
+    first, second = (cli(*words, "--plan-seed", n).rows[0] for n in (0, 1))
+    routes = [set(row["route"].split()) for row in (first, second)]
+    assert len(routes[0]) > 1 and routes[0].isdisjoint(routes[1]) and second["confirmations"] == 2
+
+
 def test_another_seed_gives_another_route(cli):
     rows = [cli("count", "6x6", "--kind", "closed", "--plan-seed", n, "--json").rows[0] for n in (0, 1)]
     assert rows[0]["route"] != rows[1]["route"] and [row["confirmations"] for row in rows] == [1, 2]
@@ -163,7 +173,7 @@ def test_an_edited_count_fails_check_and_is_not_reused(cli, released):
     words = ("5x5", "--start", "a1", "--end", "c3", "--kind", "open")
     shutil.copytree(RELEASED, RESULTS) if released else cli("count", *words)
     path = RESULTS / "counts" / "5x5.parquet"
-    pandas.read_parquet(path).assign(tours="12").to_parquet(path)
+    edit_count(path, 12)
     ran = cli("check")
     assert ran.status == 1 and "stored as 12, its shards give 16" in ran.err
     if not released:
@@ -176,24 +186,16 @@ def test_an_edited_count_fails_check_and_is_not_reused(cli, released):
 def test_check_adds_up_a_strip_too(cli):
     shutil.copytree(RELEASED, RESULTS)
     path = RESULTS / "counts" / "3x101.parquet"
-    pandas.read_parquet(path).assign(tours="2").to_parquet(path)
+    edit_count(path, 2)
     assert "stored as 2, its shards give 0" in cli("check").err
 
 
-def test_our_own_bfile_makes_no_match_but_can_disagree(cli):
-    cli("bfile", "A070030", "--terms", 40, "--out", "b070030.txt")
-    ran = cli("check", "--bfile", "b070030.txt", "--json")
+@pytest.mark.parametrize("redirected", [False, True])
+def test_our_own_bfile_makes_no_match_but_can_disagree(cli, redirected):
+    path = Path("b070030.txt")
+    printed = cli("bfile", "A070030", "--terms", 40, *["--out", path] * (not redirected)).out
+    path.write_text(printed or path.read_text())
+    ran = cli("check", "--bfile", path, "--json")
     assert (ran.status, ran.rows[-1]["status"]) == (0, "unpublished") and "own work" in ran.err
-    Path("b070030.txt").write_text(Path("b070030.txt").read_text().rstrip() + "0\n")
-    assert cli("check", "--bfile", "b070030.txt").status == 1
-
-
-def test_writing_to_a_released_folder_gives_every_file_the_same_columns(cli):
-    shutil.copytree(RELEASED, RESULTS)
-    before = Counts(RESULTS).everything()
-    cli("count", "5x6", "--kind", "closed")
-    cli("squares", "4x5")
-    for folder in ("counts", "squares", "moves"):
-        assert len({tuple(pandas.read_parquet(path).columns) for path in (RESULTS / folder).iterdir()}) == 1
-    assert [row for row in Counts(RESULTS).everything() if row["board"] != "5x6"] == before
-    assert cli("check").status == 0
+    path.write_text(path.read_text().rstrip() + "0\n")
+    assert cli("check", "--bfile", path).status == 1

@@ -71,7 +71,7 @@ def forget(plan: str, *, results: FilePath = "results", question: str | None = N
     """Set one run and its shards aside, which ends a conflict. The result is the rows that were set aside.
 
     `plan` is from the column of that name, or is the eight digits that end the name of a table's file. If runs
-    of several questions have that plan, `question` chooses one by its hash. `merge` can bring them back.
+    of several questions have that plan, `question` chooses one by its hash. `merge` undoes this.
     """
     return frame(Count, forgotten(plan, results, question))
 

@@ -135,12 +135,16 @@ def read_tables(results: Path, question: Question | None = None) -> list[Counted
 def store_table(results: Path, table: CountedTable) -> CountedTable:
     """Store a table, and return it with its status among the others."""
     with disk.locked(results):
-        for path in migrations.to_upgrade(results / "squares"):
-            with suppress(parquet.Unreadable):  # Whoever needs such a file will be told.
-                if old := _read(results, path.name):
-                    _write_all(results, read_tables(results, old.question))
+        _upgrade(results)
         rivals = [other for other in read_tables(results, table.question) if other.id != table.id]
         return _write_all(results, [*rivals, table])[-1]
+
+
+def _upgrade(results: Path) -> None:
+    for path in migrations.to_upgrade(results / "squares"):
+        with suppress(parquet.Unreadable):  # Whoever needs such a file will be told.
+            if old := _read(results, path.name):
+                _write_all(results, read_tables(results, old.question))
 
 
 def table_files(results: Path, table: Table) -> list[Path]:

@@ -12,7 +12,7 @@ import fake_engine
 import knight_tours as kt
 from counting_fixtures import PROGRAM, UNPUBLISHED, start, stored_shards, wait_until
 from knight_tours.counting import strips
-from knight_tours.counting.count import count_questions
+from knight_tours.counting.answering import count_questions
 from knight_tours.published import values as published
 from knight_tours.running.memory import OutOfMemory
 from knight_tours.running.runner import Run
@@ -98,6 +98,7 @@ def test_an_interrupted_sweep_keeps_its_terms_and_resumes(cli, monkeypatch):
     ran = cli(*words)
     assert 0 < terms == sum(row["reused"] for row in ran.rows) < len(ran.rows) == 141
     assert before.items() < stored_shards(Path("results")).items() and "resuming" in ran.err
+    assert kt.load()["work"].sum() == kt.shards()["work"].sum()
     assert int(ran.rows[-1]["tours"]) == kt.count("3x150", kind="closed", plan_seed=1)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import knight_tours as kt
+from counting_fixtures import made_up
 from knight_tours.publishing import confirm, cross_checks, evidence
 from knight_tours.running import patience
-from knight_tours.store.derived import confirmations
 from knight_tours.store.shards import Record
+from knight_tours.store.verdicts import confirmations
 from tour_engine.frontier.plan import FrontierPlan
 
 QUICK = ("--seconds", 0.3)
@@ -19,10 +20,10 @@ BOARD = ("4x5", "--piece", "wazir+knight", "--kind", "closed", *QUICK)
 
 
 def test_the_other_engine_confirms_and_the_pages_commands_repeat_it(cli):
-    (row,) = cli("confirm", "6x6", "--kind", "closed", *QUICK, "--out", "page.md", "--json").rows
+    _, row = cli("confirm", "6x6", "--kind", "closed", *QUICK, "--out", "page.md", "--json").rows
     page = Path("page.md").read_text()
     assert (row["tours"], row["engine"], row["confirmations"]) == ("9862", "prefix", 2)
-    assert "In the OEIS it is A001230(3)" in page and "8 times 1245" in page and "FAILED" not in page
+    assert "It is published as A001230(3)" in page and "8 times 1245" in page and "FAILED" not in page
     for name, plan in re.findall(r"`(\w+\.json)`\n\n```json\n(.*?)```", page, re.S):
         Path(name).write_text(plan)
     commands = re.findall(r"(?m)^knight-tours (count .*)", page)
@@ -138,7 +139,7 @@ def test_the_heaviest_shard_that_the_share_pays_for_is_checked_too(share, works)
 
 
 def test_an_interrupted_second_count_resumes(cli, monkeypatch):
-    def half(run, questions):
+    def half(run, questions, store):
         steps = run.steps()
         next(steps)
         steps.close()
@@ -153,7 +154,7 @@ def test_an_interrupted_second_count_resumes(cli, monkeypatch):
 
 
 def test_a_released_count_is_the_first_of_the_two(cli):
-    shutil.copytree(Path(__file__).parents[1] / "release" / "results", "results")
+    shutil.copytree(Path(__file__).parents[1] / "release" / "format-1", "results")
     assert cli("confirm", ".../.#./...", *QUICK, "--json").rows[0]["confirmations"] == 2
     assert kt.load(runs=True).query("kind == 'open' and squares == 8")["route"].notna().sum() == 2
 
@@ -173,18 +174,35 @@ def test_a_masks_name_stays_text_in_the_page(tmp_path):
         ("frontier a 1, frontier a 2", 1),
         ("frontier a 1, frontier b 1", 1),
         ("frontier - 1, frontier - 1", 1),
-        ("frontier - 1, frontier - 2", 2),
+        ("frontier - 1, frontier - 2", 1),
+        ("prefix a 1, prefix b 2", 1),
+        ("frontier a+b 1, frontier c+d 2", 2),
+        ("frontier a+b 1, frontier c+b 2", 1),
+        ("frontier a+? 1, frontier c+d 2", 1),
+        ("frontier - 1, frontier a 2, frontier b 3, prefix c 4", 3),
         ("frontier - 1, frontier a 2", 1),
         ("frontier - 1, prefix a 2", 2),
     ],
 )
 def test_runs_that_may_be_images_of_each_other_are_one(runs, independent):
     rows = [
-        {"engine": engine, "route": route.strip("-") or None, "work": work, "plan": number}
-        for number, (engine, route, work) in enumerate(map(str.split, runs.split(",")))
+        made_up("6x6", 1, engine=engine, route=route.strip("-").replace("+", " ") or None, work=int(work))
+        for engine, route, work in map(str.split, runs.split(","))
     ]
     assert confirmations(rows) == independent
 
 
 def test_a_zero_by_a_theorem_needs_no_second_route():
     assert "zero by a theorem" in kt.confirm("21x21", kind="closed", seconds=0.1).page
+
+
+def test_a_page_says_when_a_value_is_only_our_own():
+    page = kt.confirm("5x62", kind="closed", checks_only=True, seconds=0.1).page
+    assert "It is counted once. It is this program's own count" in page and "It would be A175855(31)" in page
+
+
+def test_a_saved_plan_is_counted_even_after_two_confirmations(cli):
+    kt.confirm("6x6", kind="closed", seconds=0.1, results="results")
+    kt.plan("6x6", kind="closed", plan_seed=1, out="other.json")
+    assert kt.confirm("6x6", plan="other.json", seconds=0.1, results="results").confirmations == 3
+    assert cli("confirm", "6x6", "--plan", "other.json", "--checks-only").status == 2

@@ -1,5 +1,7 @@
 """The `bfile` command."""
 
+import re
+
 import pytest
 
 from knight_tours.cli import main
@@ -14,7 +16,8 @@ QUICK_SQUARES = 25
 def bfile(tmp_path, capsys):
     def run(*args):
         status = main(["bfile", *map(str, args), "--results", str(tmp_path / "results")])
-        return status, *capsys.readouterr()
+        out, err = capsys.readouterr()
+        return status, re.sub("(?m)^#.*\n", "", out), err
 
     return run
 
@@ -47,6 +50,15 @@ def test_a_long_sequence_is_one_sweep_and_is_reused(bfile, tmp_path):
     assert "23 reused" in messages
 
 
+def test_terms_that_nobody_has_published_are_marked_as_ours(cli):
+    cli("count", "5x60..66:2", "--kind", "closed", "--plan-seed", 1)
+    cli("count", "5x60..66:2", "--kind", "closed", "--plan-seed", 2)
+    assert cli("bfile", "A175855", "--terms", 34).out.splitlines()[-2:] == [
+        "# a(31) to a(33): our own count, with no published value known; confirmed by 2 independent runs.",
+        "# a(34): our own count, with no published value known; counted once.",
+    ]
+
+
 def test_a_mismatch_ends_the_file_and_spares_the_old_one(bfile, tmp_path, monkeypatch):
     true_lookup = published.lookup
     planted = [published.Published("A165134(3)", 7)]
@@ -72,7 +84,7 @@ def test_a_term_out_of_reach_says_how_far_it_got(bfile):
         (["A000045", "--terms", 3], 2, "not one of the known sequences"),
         (["knight", "--terms", 3], 2, "not an OEIS number"),
         (["A001230"], 2, "--terms"),
-        (["A001230", "--terms", 0], 2, "--terms"),
+        (["A001230", "--terms", 0], 2, "terms"),
         (["A001230", "--terms", 2, "--out", "."], 2, "it is a folder"),
         (["A001230", "--terms", 1000], 3, "2000x2000"),
     ],

@@ -5,9 +5,11 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import knight_tours as kt
+from counting_fixtures import edit_count
 from knight_tours.cli import main
 from knight_tours.counting import squares as task
 from knight_tours.formats.questions import make_question
@@ -66,8 +68,9 @@ def test_the_published_table_is_matched_stored_and_reused(tmp_path, capsys, monk
     out, err = capsys.readouterr()
     assert out == FIVE and "matches A165134(5)" in err
     stored = pd.read_parquet(tmp_path / "squares")
-    assert set(stored["status"]) == {"match"} and stored.set_index("start")["tours"]["c3"] == "64"
-    assert sum(map(int, pd.read_parquet(tmp_path / "moves")["tours"])) == 24 * 1728
+    assert set(stored["status"]) == {"match"} and stored.set_index("start")["tours"]["c3"] == 64
+    assert pd.read_parquet(tmp_path / "moves")["tours"].sum() == 24 * 1728
+    assert stored["work"].sum() == kt.shards(tmp_path)["work"].sum() > 0
 
     monkeypatch.delattr(task, "table_of_run")
     assert squares(tmp_path, "5x5", "--json") == 0
@@ -87,14 +90,14 @@ def test_counts_past_64_bits_are_exact(tmp_path):
 def test_a_bare_graph_keeps_its_nodes(tmp_path):
     for _ in ("counted", "reused"):
         frame = kt.squares([(1, "b"), ("b", (3, 4))], results=tmp_path)
-        assert dict(frame.to_numpy().tolist()) == {1: 1, "b": 0, (3, 4): 1}
+        assert dict(zip(frame["start"], frame["tours"], strict=True)) == {1: 1, "b": 0, (3, 4): 1}
 
 
 def plant(monkeypatch, changes):
     tabulate = task.table_of_run
 
-    def wrong(run, answer):
-        table = tabulate(run, answer)
+    def wrong(run):
+        table = tabulate(run)
         return replace(table, starts=tuple(n + changes.get(v, 0) for v, n in enumerate(table.starts)))
 
     monkeypatch.setattr(task, "table_of_run", wrong)
@@ -120,6 +123,10 @@ def test_a_recount_that_differs_keeps_both_tables(tmp_path, capsys, monkeypatch)
     assert squares(tmp_path, "3x4", "--recount") == squares(tmp_path, "3x4") == 1
     assert "CONFLICT" in capsys.readouterr().err
     assert list(pd.read_parquet(tmp_path / "squares")["status"]) == ["conflict"] * 24
+    right, wrong = tables.read_tables(tmp_path)
+    assert kt.forget(wrong.id, results=tmp_path).empty and squares(tmp_path, "3x4") == 0
+    assert [table.starts for table in tables.read_tables(tmp_path)] == [right.starts]
+    assert list(pd.read_parquet(tmp_path / "squares")["status"]) == ["match"] * 12
 
 
 def test_a_table_must_agree_with_the_stored_count(tmp_path):
@@ -127,8 +134,8 @@ def test_a_table_must_agree_with_the_stored_count(tmp_path):
     kt.count("3x4", **options)
     total = kt.squares("3x4", **options)["tours"].sum()
     (path,) = (tmp_path / "counts").iterdir()
-    pd.read_parquet(path).assign(tours="7").to_parquet(path)
-    with pytest.raises(kt.Inconsistent, match=f"{total} tours, the stored count 7"):
+    edit_count(path, 7)
+    with pytest.raises(kt.Inconsistent, match=f"{total} tours, but the stored count .* has 7"):
         kt.squares("3x4", **options)
 
 
@@ -141,8 +148,9 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(damage, tmp_path, capsy
     if damage == "truncate":
         path.write_bytes(path.read_bytes()[:-20])
     elif damage == "edit":
-        rows, header = parquet.read_rows(path, tables._COLUMNS["moves"])
-        parquet.write_rows(path, tables._COLUMNS["moves"], [row | {"tours": "1"} for row in rows], header)
+        table = pq.read_table(path)
+        edited = table.set_column(table.column_names.index("tours_text"), "tours_text", [["1"] * len(table)])
+        pq.write_table(edited.replace_schema_metadata(pq.read_metadata(path).metadata), path)
     before = path.read_bytes()
     assert squares(tmp_path, "3x4") == 2
     assert path.name in capsys.readouterr().err and path.read_bytes() == before
@@ -192,7 +200,11 @@ def test_wrapped_and_folded_moves_keep_their_whole_length(board):
 def test_the_library_draws_a_table_that_it_gave(moves):
     table = kt.squares("5x5", moves=moves)
     axes = kt.heatmap(table.sort_values("tours"), title="Mine").axes[0]
-    assert moves or [text.get_text() for text in axes.texts][-25:] == FIVE.split()
+    if moves:
+        (lines,) = (each for each in axes.collections if hasattr(each, "get_segments"))
+        assert len(lines.get_segments()) == len(table) == 48
+    else:
+        assert [text.get_text() for text in axes.texts][-25:] == FIVE.split()
     assert "Mine" in axes.get_title() + axes.figure.get_suptitle() + axes.get_title("left")
     with pytest.raises(kt.BadInput, match=r"kt\.squares"):
         kt.heatmap(pd.DataFrame({"start": ["a1"], "tours": [1]}))

@@ -2,8 +2,6 @@
 
 import base64
 import re
-from dataclasses import replace
-from datetime import UTC, datetime
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,23 +9,12 @@ import matplotlib
 import pytest
 
 import knight_tours as kt
+from counting_fixtures import made_up as row
 from knight_tours.cli import main
-from knight_tours.formats.questions import make_question
 from knight_tours.publishing.report import series
-from knight_tours.store.counts import Counts, make_row
+from knight_tours.store.counts import Counts
 
 NAME = '<script>alert("$x^$ & y")<i>'
-
-
-def row(board, tours, *, name=None, plan="p", seconds=1.0, **options):
-    question = make_question(board, **{"kind": "closed", **options})
-    question = replace(question, name=name or question.name)
-    cost = {"cpu_seconds": seconds, "wall_seconds": seconds, "peak_bytes": 1 << 28}
-    return make_row(
-        question,
-        tours,
-        cost | {"engine": "frontier", "plan": plan, "work": 1, "finished_at": datetime.now(UTC)},
-    )
 
 
 def camel_strip(lengths):

@@ -1,21 +1,21 @@
 """`count`, `run`, `check`, `plan` and `merge` over a fake engine, whose every shard is known."""
 
+import io
 import itertools
 import shutil
 import statistics
+import sys
 from pathlib import Path
 
-import pandas
 import pytest
 
 import knight_tours as kt
-from counting_fixtures import UNPUBLISHED, stored_shards
+from counting_fixtures import UNPUBLISHED, edit_count, stored_shards
 from fake_engine import MIB, FakePlan
 from knight_tours.formats.questions import make_question
 from knight_tours.running import plans
 from knight_tours.running import strata as sampling
 from knight_tours.settings import Settings
-from knight_tours.store.counts import SHOWN_COLUMNS
 from knight_tours.store.recipes import recipe_text
 from tour_engine.frontier import make_plan
 
@@ -32,7 +32,7 @@ def count_parts(cli, numbers, of, *options):
 
 def test_a_count_is_stored_reused_and_recounted(cli, fake):
     (row,) = cli("count", *UNPUBLISHED, "--json").rows
-    assert list(row) == [*(name for name, _ in SHOWN_COLUMNS), "reused"]
+    assert list(row) == list(kt.counts("5x6", piece="camel", results="results"))
     assert (row["tours"], row["shards"], row["status"]) == (str(fake.answer), 6, "unpublished")
     again = cli("count", *UNPUBLISHED)
     assert "reused" in again.out and str(fake.answer) in again.out and len(fake.counted) == 6
@@ -68,7 +68,7 @@ def test_a_planted_wrong_count_fails_check(cli, fake):
     answer(fake, 9862)
     cli("count", "6x6", "--kind", "closed")
     assert cli("check").status == 0
-    pandas.read_parquet("results/counts").assign(tours="9863").to_parquet("results/counts/6x6.parquet")
+    edit_count("results/counts/6x6.parquet", 9863)
     ran = cli("check", "--json")
     assert ran.status == 1 and "9863" in ran.err and "9862" in ran.err and ran.rows[0]["status"] == "mismatch"
 
@@ -98,7 +98,7 @@ def test_recompute_finds_a_wrong_shard_and_a_wrong_total(cli, fake):
     ran = cli("check", "--recompute", 1)
     assert ran.status == 1 and "now counts as" in ran.err
     fake.base = 1
-    pandas.read_parquet("results/counts").assign(tours="5").to_parquet("results/counts/5x6.parquet")
+    edit_count("results/counts/5x6.parquet", 5)
     ran = cli("check", "--recompute", 1)
     assert ran.status == 1 and f"its shards give {fake.answer}" in ran.err
 
@@ -139,13 +139,43 @@ def test_merge_refuses_mixed_plans_and_differing_shards(cli, fake):
     assert cli("merge", "absent").status == 2 and not Path("results").exists()
 
 
-def test_over_a_day_needs_force_or_a_part(cli, fake):
+def test_over_a_day_needs_force_even_for_a_part(cli, fake):
     fake.price = 1e7
     fake_options = (*UNPUBLISHED, "--engine", "frontier")
     ran = cli("count", *fake_options)
     assert ran.status == 3 and "--force" in ran.err and "years" in ran.err and not fake.counted
-    count_parts(cli, [1], 2, "--engine", "frontier")
+    assert cli("count", *fake_options, "--part", "1/2").status == 3 and not fake.counted
     assert cli("count", *fake_options, "--force").status == 0
+
+
+@pytest.mark.parametrize(
+    ("price", "options", "typed", "asked", "status"),
+    [
+        (100, [], "y\n", True, 0),
+        (100, [], "\n", True, 3),
+        (100, ["--part", "1/2"], "", True, 3),
+        (100, ["--force"], "", False, 0),
+        (1, [], "", False, 0),
+    ],
+)
+def test_a_terminal_is_asked_before_over_ten_minutes(
+    cli, fake, monkeypatch, price, options, typed, asked, status
+):
+    fake.price, fake.depth = price, 0
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    ran = cli("count", *UNPUBLISHED, "--engine", "frontier", "--jobs", 1, *options)
+    assert (ran.err.count("Go ahead?"), ran.status, bool(fake.counted)) == (asked, status, status == 0)
+
+
+def test_the_known_value_comes_before_the_question(cli, fake, monkeypatch):
+    fake.price = 100
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\n"))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    before, _, after = cli("count", "10x10", "--kind", "closed", "--jobs", 1).err.partition("Go ahead?")
+    assert "107102835356258748693851520" in before and "not started" in after
 
 
 def test_a_count_whose_first_shards_belie_the_guess_is_stopped(cli, fake, monkeypatch):
@@ -185,7 +215,7 @@ def test_a_count_carries_on_from_a_saved_plan_and_its_sample(cli, fake):
     (estimate,) = cli(*words, "--out", "plan.json").rows
     assert "tours" not in estimate and kt.load().empty
     assert (estimate["shards"], estimate["sampled"], len(stored_shards(Path("results")))) == (40, 9, 9)
-    assert cli(*words).rows[0]["estimated_tours"] == estimate["estimated_tours"]
+    assert cli(*words).rows[0]["cpu_seconds"] == estimate["cpu_seconds"]
     (row,) = cli("count", "5x6", "--piece", "camel", "--plan", "plan.json", "--json").rows
     assert (row["plan"], row["tours"]) == (estimate["plan"], str(fake.answer))
     assert sorted(fake.counted) == fake.shards()
@@ -217,7 +247,7 @@ def test_a_plan_for_something_else_is_refused(cli, fake):
         (text, "[]"),
         (text, text[:50]),
         ('"size": 6', '"size": 5'),
-        ('"format": 2', '"format": 3'),
+        ('"format": 3', '"format": 4'),
     ]:
         Path("plan.json").write_text(text.replace(old, new))
         ran = cli("count", *UNPUBLISHED, "--plan", "plan.json")
@@ -244,7 +274,7 @@ def test_the_estimate_is_unbiased_and_its_error_honest(longest):
     estimates, variances = [], []
     for seed in range(400):
         strata = sampling.draw(plan, costs, 13, seed, longest)
-        estimate, error = sampling.total(strata, lambda draw: draw.factor * value(draw.piece))
+        estimate, error = sampling.total(strata, lambda draw: 3 ** (len(draw.piece) - 1) * value(draw.piece))
         estimates.append(float(estimate))
         variances.append(float(error) ** 2)
     spread = statistics.stdev(estimates)

@@ -2,6 +2,7 @@
 
 import math
 import runpy
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,18 +12,22 @@ import knight_tours as kt
 ROOT = Path(__file__).parents[2]
 
 
-def test_a_strip_shares_one_runs_cost(tmp_path):
+def test_the_terms_of_a_strip_share_their_runs_cost(tmp_path):
     counts = kt.counts("3x690..700:2", kind="closed", results=tmp_path)
-    assert counts.equals(kt.load(tmp_path)) and counts.equals(
-        kt.counts("3x690..700:2", kind="closed", results=tmp_path)
-    )
-    assert set(counts["shared_by"]) == {6} and counts["cpu_seconds"].nunique() == 1
+    assert counts.drop(columns="reused").equals(kt.load(tmp_path))
+    assert kt.counts("3x690..700:2", kind="closed", results=tmp_path).equals(counts.assign(reused=True))
     assert set(counts["tours_float"]) == {math.inf} and type(counts["tours"][0]) is int
+    shards = kt.shards(tmp_path)
+    assert counts["work"].sum() == shards["work"].sum() > 0
+    assert counts["cpu_seconds"].sum() == pytest.approx(shards["cpu_seconds"].sum(), abs=1e-5)
 
 
-def test_released_terms_know_how_many_share_their_run():
-    counts = kt.load(ROOT / "tests" / "release" / "results").set_index("board")["shared_by"]
-    assert (counts["3x12"], counts["5x5"]) == (4, 1)
+def test_a_saved_plan_says_the_kind_or_is_refused(tmp_path):
+    kt.plan("5x6", kind="closed", out=(plan := tmp_path / "plan.json"))
+    assert kt.count("5x6", plan=plan) == 8 and list(kt.counts("5x6", plan=plan)["tours"]) == [8]
+    for kind in ("open", ["closed", "open"]):
+        with pytest.raises(kt.BadInput, match="is a plan for closed 5x6"):
+            kt.counts("5x6", kind=kind, plan=plan)
 
 
 def test_labels_differ_and_ratios_are_safe(tmp_path):
@@ -55,17 +60,29 @@ def test_a_job_file_from_run_to_report(tmp_path, monkeypatch):
         kt.check(bfile="b175855.txt")
 
 
-def test_plan_gives_an_estimate_and_no_count():
+def test_plan_gives_costs_and_nothing_like_a_count():
     figures = kt.plan("6x6", kind="closed")
-    assert figures["estimated_tours"] == 9862 and "tours" not in figures
+    assert figures["cpu_seconds"] > 0 and not [name for name in figures if "tours" in name]
 
 
 def test_a_bfile_of_any_family(tmp_path, caplog):
     text = kt.bfile("3x4..8:2", start="top-left", offset=2, out=tmp_path / "b.txt")
     assert (tmp_path / "b.txt").read_text() == text and "from top-left" in text.splitlines()[0]
-    assert text.splitlines()[2:] == [f"{n} {kt.count((3, 2 * n), start='a3')}" for n in (2, 3, 4)]
-    with pytest.raises(kt.BadInput, match="goes with a range"):
-        kt.bfile("A070030", terms=3, kind="closed")
+    assert text.splitlines()[2:5] == [f"{n} {kt.count((3, 2 * n), start='a3')}" for n in (2, 3, 4)]
+    assert text.splitlines()[5:] == [
+        "# a(2) to a(4): our own count, with no published value known; counted once."
+    ]
+
+
+@pytest.mark.parametrize("function", [partial(kt.bfile, terms=5), kt.recurrence])
+@pytest.mark.parametrize("option", [{"kind": "open"}, {"directed": True}, {"piece": "king"}, {"start": "a1"}])
+def test_an_option_that_contradicts_a_sequence_is_refused(function, option):
+    with pytest.raises(kt.BadInput, match=f"--{min(option)} contradicts"):
+        function("A070030", **option)
+
+
+def test_an_option_may_repeat_what_a_sequence_says():
+    assert kt.bfile("A070030", terms=5, kind="closed", directed=False).endswith("\n5 16\n")
 
 
 def test_a_bfile_warns_of_long_terms(monkeypatch, caplog):
@@ -85,8 +102,8 @@ def test_the_shipped_records_are_those_of_the_folder():
     ship = runpy.run_path(str(ROOT / "results" / "ship.py"))
     assert ship["SHIPPED"].read_text(encoding="utf-8") == ship["shipped_text"]()
     known = kt.known()
-    assert (
-        known.query("ours")["confirmations"].min() >= 1
-        and known.query("not ours")["confirmations"].isna().all()
-    )
-    assert "A001230(4)" in set(known["source"])
+    tens = known.query("label == 'closed 10x10, undirected'")[["ours", "confirmations", "source"]]
+    assert tens.to_numpy().tolist() == [[True, 1, "our unconfirmed record"]]
+    (eights,) = known.query("source == 'A001230(4)'").itertuples()
+    assert (eights.tours, eights.ours) == (13267364410532, False)
+    assert known.query("not ours")["confirmations"].isna().all()
