@@ -149,7 +149,9 @@ class Board:
         On a board with one line, two of them move every square alike.
         """
         corner, sides = self._frame
-        axes = list(zip(sides, (self.wraps_rows, self.wraps_columns + self.twisted, False), strict=False))
+        # A twist joins the columns and turns the rows over, so neither is like any other direction.
+        joins = ("turned", "twisted", False) if self.twisted else (self.wraps_rows, self.wraps_columns, False)
+        axes = list(zip(sides, joins, strict=False))
         holes = {
             hole
             for hole in self.holes

@@ -110,9 +110,12 @@ def _start(errand: Errand) -> "subprocess.Popen[bytes] | None":
 
 def serve() -> None:
     """A child's whole life. Its input ends when the parent does, however that comes about."""
+    # On Windows a library that looks at the standard input as it loads would wait for any read of it to end.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def follow_parent() -> None:
-        os.read(0, 1)
+        os.read(lifeline, 1)
         os._exit(0)
 
     threading.Thread(target=follow_parent, daemon=True).start()

@@ -12,6 +12,7 @@ import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
 from tour_engine.errors import BadInput
 from tour_engine.kernel_cache import KernelCache
@@ -39,7 +40,10 @@ def helper(function: _Function) -> _Function:
     """
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
     dispatcher = numba.njit(pipeline_class=_HelperCompiler, **options)(function)
-    return cast(_Function, dispatcher if numba.config.DISABLE_JIT else _without_literals(dispatcher))
+    if numba.config.DISABLE_JIT:
+        return cast(_Function, dispatcher)
+    dispatcher.__class__ = _Helper
+    return cast(_Function, _without_literals(dispatcher))
 
 
 def is_ready(function: Any) -> bool:
@@ -114,6 +118,12 @@ def _without_literals(dispatcher: Any) -> Any:
 
 def _refuse_to_interpret() -> NoReturn:
     raise BadInput("NUMBA_DISABLE_JIT is set, but the kernels run only when they are compiled: unset it")
+
+
+class _Helper(CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        """It has no machine code of its own, and numba would jump to address 0."""
+        raise TypeError(f"{self.__name__} is a part of a kernel, and Python cannot call it")
 
 
 class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]

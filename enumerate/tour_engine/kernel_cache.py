@@ -133,8 +133,8 @@ def _short(*parts: object) -> str:
 
 
 def sources_of(module: Path) -> list[Path]:
-    """The module, and every module of the engine that it imports, however indirectly."""
-    found = [module]
+    """The module, every module of the engine that it imports, however indirectly, and the compiler's."""
+    found = [module, _ROOT / "jit.py"]
     for path in found:
         found += [other for other in _read(path)[1] if other not in found]
     return found

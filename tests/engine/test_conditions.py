@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import pytest
 from hypothesis import assume, given, settings
@@ -135,3 +136,11 @@ def test_conditions_must_fit_the_graph_and_its_symmetries():
     ):
         with pytest.raises(Inconsistent):
             Problem(board.graph, "open", True, **options)
+
+
+@pytest.mark.parametrize("wrap", ["none", "rows", "columns", "both", "mobius", "klein"])
+def test_every_motion_of_a_small_box_keeps_its_moves(wrap):
+    for rows, cols, layers in product(range(1, 5), repeat=3):
+        board = Board(rows, cols, wrap=wrap, layers=layers)
+        assert all(board.graph.is_symmetry(board.permutation(motion)) for motion in board.motions)
+        Problem(board.graph, "closed", False, symmetries=board.symmetries)  # It checks that they are a group.

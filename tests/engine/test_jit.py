@@ -14,6 +14,7 @@ import pytest
 
 from tour_engine import compilers, jit, kernel_cache
 from tour_engine.compilers import Errand
+from tour_engine.finding import depth_first
 from tour_engine.frontier.kernels import states
 from tour_engine.frontier.planner import anneal, search
 
@@ -38,6 +39,9 @@ def use_second():
 
 def dawdle():
     time.sleep(60)
+
+def read_input():
+    assert not open(0).read()
 
 def interrupt():
     raise KeyboardInterrupt
@@ -135,6 +139,25 @@ def test_a_kernel_depends_on_what_it_imports_and_on_no_more():
     assert {"states.py", "blocks.py", "batches.py", "bits.py", "jit.py"} <= {path.name for path in sweep}
     assert not any("planner" in path.parts[-2:] for path in sweep)
     assert not {Path(states.__file__), Path(search.__file__)} & set(planner)
+
+
+def test_a_kernel_depends_on_the_compiler_even_if_that_is_imported_late():
+    assert Path(jit.__file__) in kernel_cache.sources_of(Path(depth_first.__file__))
+
+
+def test_python_cannot_call_a_helper(toys):
+    for _ in range(2):
+        with pytest.raises(TypeError, match="twice is a part of a kernel"):
+            toys.twice(1)
+        assert toys.first(20) == 42
+
+
+def test_a_child_s_standard_input_is_not_the_pipe_that_it_waits_on(toys):
+    compilers.allow(2, 1 << 40)
+    compilers.delegate([Errand(toys.second, toys.read_input)])
+    (child,) = compilers._pool.children.values()
+    with child:
+        assert child.wait(30) == 0
 
 
 def python(toys, code, **settings):

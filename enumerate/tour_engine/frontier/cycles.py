@@ -56,10 +56,13 @@ class Cycles:
     @property
     def plainly_none(self) -> bool:
         """True where degrees, connection or colours rule every cycle out."""
-        graph = Graph.of(self.size, self.edges)
-        if not graph.connected or min(map(len, graph.neighbours)) < 2 or self.odd == frozenset():
-            return True
-        return graph.colours is not None and 2 * sum(graph.colours) != self.size
+        return self.odd == frozenset() or not may_have_cycle(Graph.of(self.size, self.edges))
+
+
+def may_have_cycle(graph: Graph) -> bool:
+    if not graph.connected or min(map(len, graph.neighbours)) < 2:
+        return False
+    return graph.colours is None or 2 * sum(graph.colours) == graph.size
 
 
 class Term(NamedTuple):

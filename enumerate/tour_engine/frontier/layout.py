@@ -161,8 +161,8 @@ class Layout:
             return "its cut does not separate the halves"
         if inner[0] | inner[1] != {e for e, ends in enumerate(cycles.edges) if cut.issuperset(ends)}:
             return "its steps do not decide the moves inside the cut"
-        if not inside[1] or (inner[1] and not inside[0]):
-            return "a tour could close inside one half"
+        if not inside[1] or (not inside[0] and (inner[1] or len(inside[1]) > 1)):
+            return "its cut does not separate the board, so a tour could close inside one half"
         return self._symmetry_fault(inside, inner)
 
     def _symmetry_fault(self, inside: list[set[int]], inner: list[set[int]]) -> str | None:

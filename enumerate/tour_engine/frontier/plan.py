@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 from tour_engine.errors import BadInput, Inconsistent
 from tour_engine.frontier import refining, warming
 from tour_engine.frontier.checkpoints import count_large_cycles
-from tour_engine.frontier.cycles import Cycles, Term
+from tour_engine.frontier.cycles import Cycles, Term, may_have_cycle
 from tour_engine.frontier.halves import count_cycles
 from tour_engine.frontier.kernels.words import SLOTS
 from tour_engine.frontier.labellings import PROGRAM_BYTES
@@ -23,7 +23,7 @@ from tour_engine.frontier.planner import orders
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import MOST_PINS
 from tour_engine.frontier.planner.forecast import Forecast
-from tour_engine.frontier.planner.search import find_layout
+from tour_engine.frontier.planner.search import find_layout, refuse_if_crowded
 from tour_engine.frontier.planner.tailoring import repays, tailored
 from tour_engine.frontier.rank_tables import SHARED_BYTES
 from tour_engine.frontier.reduction import terms
@@ -151,6 +151,9 @@ class FrontierPlan(CutPlan[int], CountPlan):
 
     tailoring: bool = True
 
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | ({} if self.tailoring else {"tailoring": False})
+
     @cached_property
     def _has_bundles(self) -> bool:
         return any(forecast.has_bundles for forecast in self._forecasts if forecast)
@@ -204,7 +207,7 @@ class FrontierPlan(CutPlan[int], CountPlan):
 
     def _with_layouts(self, change: Callable[[Layout], Layout]) -> "FrontierPlan":
         layouts = {term: change(program.layout) for term, program in enumerate(self.programs) if program}
-        return build_plan(self.terms, lambda term, _: layouts[term], self.seed)
+        return replace(self, programs=build_plan(self.terms, lambda term, _: layouts[term]).programs)
 
     def _tailored(self, shard: Shard) -> Program | None:
         """The shard's program with orders of its own, if the model expects much of them."""
@@ -252,6 +255,14 @@ def build_plan(
     return FrontierPlan(tuple(parts), tuple(programs), seed)
 
 
+def _terms_unless_crowded(problem: Problem) -> list[Term]:
+    """The terms of a million moves take long to make, so a graph that is sure to have one is judged first."""
+    graph = problem.usable
+    if not problem.symmetric and None in (problem.start, problem.end) and may_have_cycle(graph):
+        refuse_if_crowded(graph.size, len(graph.edges))
+    return terms(problem)
+
+
 def make_plan(
     problem: Problem,
     *,
@@ -271,13 +282,14 @@ def make_plan(
         layout = find_layout(cycles if symmetry else replace(cycles, group=()), seed, effort, unlike)
         return layout if pins is None else replace(layout, pins=min(pins, len(layout.cut)))
 
-    return build_plan(terms(problem), lay_out, seed)
+    return build_plan(_terms_unless_crowded(problem), lay_out, seed)
 
 
 def load_plan(problem: Problem, data: Any) -> FrontierPlan:
     """The plan that `describe` gave `data` for, checked against the problem."""
-    parts = terms(problem)
+    parts = _terms_unless_crowded(problem)
     layouts = data.get("layouts") if isinstance(data, dict) else None
     if not isinstance(layouts, list) or len(layouts) != len(parts) or not isinstance(data.get("seed"), int):
         raise BadInput("the plan is damaged, or was made for another question")
-    return build_plan(parts, lambda index, cycles: Layout.load(cycles, layouts[index]), data["seed"])
+    plan = build_plan(parts, lambda index, cycles: Layout.load(cycles, layouts[index]), data["seed"])
+    return replace(plan, tailoring=data.get("tailoring") is not False)

@@ -17,10 +17,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tour_engine.fixing import chosen, generators
+from tour_engine.frontier.halves import count_cycles
 from tour_engine.frontier.parts import Moves, Part
 from tour_engine.frontier.plan import SQUARE, CutPlan, load_plan, make_plan
 from tour_engine.frontier.reduction import parts
-from tour_engine.frontier.walkback import draw_cycles, weigh
+from tour_engine.frontier.walkback import draw_cycles, weigh_rounded
 from tour_engine.frontier.workspace import workspace
 from tour_engine.graph import Edge
 from tour_engine.groups import powers
@@ -38,11 +39,21 @@ _SIFTED_TOGETHER = 512
 
 @dataclass(frozen=True, kw_only=True)
 class Sampler(CutPlan[dict[Shard, int]]):
-    """The answer is the weight of each shard that has any."""
+    """The answer is the weight of each shard that has any: its number of cycles.
+
+    Stored plans that are not `exact` have weights that were rounded up, and their draws reject the excess.
+    """
 
     purpose: ClassVar[str] = "weights"
 
     problem: Problem
+    exact: bool = True
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | ({"exact": True} if self.exact else {})
+
+    def meaning(self) -> object:
+        return [super().meaning(), "exact"] if self.exact else super().meaning()
 
     @cached_property
     def _parts(self) -> list[Part]:
@@ -74,6 +85,7 @@ class Sampler(CutPlan[dict[Shard, int]]):
         program = self.programs[shard[0]]
         if program is None:
             return Tally((1,), 0, 0)
+        weigh = count_cycles if self.exact else weigh_rounded
         with workspace(limits) as space:
             return Tally((weigh(space, program, shard[1:]),), space.work, space.peak_bytes)
 
@@ -201,7 +213,8 @@ class Draws(Plan[dict[Shard, Iterator[Path | None]]]):
         if program is None:
             return Tally(tuple(map(_packed, self.sampler.tours(shard[0], [[]] * n, random))), 0, 0)
         with workspace(limits) as space:
-            cycles = (each or None for each in draw_cycles(space, program, shard[1:], n, random))
+            drawn = draw_cycles(space, program, shard[1:], n, random, retry=self.sampler.exact)
+            cycles = (each or None for each in drawn)
             values = tuple(map(_packed, self.sampler.tours(shard[0], cycles, random)))
             return Tally(values, space.work, space.peak_bytes)
 
@@ -254,4 +267,4 @@ def make_sampler(problem: Problem, data: Any = None) -> Sampler:
     """A new sampler, or the one that `describe` gave `data` for."""
     plain = replace(problem, distinct=False)
     plan = make_plan(plain).storing_levels(_SHARD_BYTES) if data is None else load_plan(plain, data)
-    return Sampler(plan.terms, plan.programs, problem=problem)
+    return Sampler(plan.terms, plan.programs, problem=problem, exact=data is None or "exact" in data)

@@ -2,7 +2,8 @@
 
 Draw a pair of states at the cut by their product, and then walk each half's levels back, taking each source
 state in proportion to its count. Where a level's counts were rounded up to fit, a walk that lands in the
-rounding is rejected, which leaves every cycle with the very same chance.
+rounding is rejected, which leaves every cycle with the very same chance. Where that is the fate of most
+walks, `floating` makes them instead.
 """
 
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from random import Random
 
 import numpy as np
 
+from tour_engine.frontier import floating
 from tour_engine.frontier.halves import Halves
 from tour_engine.frontier.kernels import backward
 from tour_engine.frontier.kernels.backward import BLOCK, WORD, Completed
@@ -23,9 +25,10 @@ from tour_engine.graph import Edge
 
 _MOVE = 2
 """A walker's row is its BLOCK, its WORD, and the move that it has just taken back."""
+_LEAST_RETRIES = 16
 
 
-def weigh(space: Workspace, program: Program, pins: Pins) -> int:
+def weigh_rounded(space: Workspace, program: Program, pins: Pins) -> int:
     """The shard's cycles, counting those that rounding has added."""
     schedule = make_schedule(space, program, pins)
     total, scale = Halves(space, schedule).one_pass(0) if schedule else (0, 0)
@@ -33,15 +36,42 @@ def weigh(space: Workspace, program: Program, pins: Pins) -> int:
 
 
 def draw_cycles(
-    space: Workspace, program: Program, pins: Pins, n: int, random: Random
+    space: Workspace, program: Program, pins: Pins, n: int, random: Random, retry: bool
 ) -> Iterator[list[Edge]]:
-    """The edges of n cycles of a shard whose weight is not 0, in a random order; none for a rejected one."""
+    """The edges of n cycles of a shard whose weight is not 0, in a random order.
+
+    A rejected walk gives no edges, or with `retry` is made again.
+    """
     schedule = make_schedule(space, program, pins)
     assert schedule is not None
-    halves = Halves(space, schedule)
-    bits = halves.count_bits
+    halves, edges = Halves(space, schedule), program.layout.cycles.edges
     dice = np.random.RandomState(random.getrandbits(32))  # numpy keeps this generator's stream as it is
     levels = [halves.all_levels(stages, 0) for stages in halves.stages]
+    steps = [
+        [[edges[e] for e in move.edges] for move in step.moves]
+        for half in program.halves
+        for step in half[::-1]
+    ]
+    walk, walks, made, kept_so_far = _walk, n, 0, 0
+    while n:
+        with space.borrowed():
+            chosen = space.take(walks * len(steps), dtype=np.int16).reshape(walks, -1)
+            kept = walk(halves, levels, chosen, dice, random)
+            order = dice.permutation(walks)
+            for walker in order[kept[order]][:n] if retry else order:
+                moves = zip(steps, chosen[walker].tolist(), strict=True) if kept[walker] else ()
+                n -= 1
+                yield [edge for taken, move in moves for edge in taken[move]]
+        made, kept_so_far, walks = made + walks, kept_so_far + int(kept.sum()), max(n, _LEAST_RETRIES)
+        if made >= _LEAST_RETRIES and 4 * kept_so_far < made:
+            walk = floating.walk
+
+
+def _walk(
+    halves: Halves, levels: list[list[Level]], chosen: Array, dice: np.random.RandomState, random: Random
+) -> Array:
+    """Fill each row of `chosen` with a walk's moves, each half's last first, and say which are kept."""
+    space, bits, n = halves.space, halves.count_bits, len(chosen)
     last = levels[0][-1], levels[1][-1]
     meeting = halves.towards(1, last)
     completed = Completed(last[1].bounds, halves.completions(meeting))
@@ -55,21 +85,15 @@ def draw_cycles(
     first, ways = second.copy(), completed.ways[second[:, WORD] - last[1].origin]
     backward.pick_partners(space.words, meeting, first, _below(dice, ways), halves.tables, halves.scratch)
 
-    edges = program.layout.cycles.edges
-    steps: list[list[list[Edge]]] = []
-    chosen = space.take(n * sum(map(len, halves.stages)), dtype=np.int16).reshape(n, -1)
+    columns = iter(chosen.T)
     for half, walkers in enumerate((first, second)):
         for index in reversed(range(len(halves.stages[half]))):
             space.limits.poll()
             _step_back(
                 halves, levels[half][index : index + 2], halves.stages[half][index].links, walkers, dice
             )
-            chosen[:, len(steps)] = walkers[:, _MOVE]
-            steps.append([[edges[e] for e in move.edges] for move in program.halves[half][index].moves])
-    kept = (first[:, BLOCK] >= 0) & (second[:, BLOCK] >= 0)
-    for walker in dice.permutation(n):
-        moves = zip(steps, chosen[walker].tolist(), strict=True) if kept[walker] else ()
-        yield [edge for taken, move in moves for edge in taken[move]]
+            next(columns)[:] = walkers[:, _MOVE]
+    return np.asarray((first[:, BLOCK] >= 0) & (second[:, BLOCK] >= 0))
 
 
 def _step_back(

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import assume, given, settings
@@ -10,7 +11,8 @@ from hypothesis import assume, given, settings
 import naive
 from strategies import problems, total
 from tour_engine.board import Board
-from tour_engine.frontier import levels, make_plan, make_sampler, make_table_plan
+from tour_engine.frontier import floating, levels, make_plan, make_sampler, make_table_plan, walkback
+from tour_engine.graph import Graph
 from tour_engine.problem import Problem
 
 
@@ -33,9 +35,9 @@ def test_tables_of_long_counts_are_exact():
     assert table.starts[5] == total(make_plan(Problem(board.graph, "open", True, start=5)))
 
 
-def attempts(problem, n):
+def attempts(problem, n, data=None):
     """About n attempts, shared out among the shards by weight."""
-    sampler = make_sampler(problem)
+    sampler = make_sampler(problem, data)
     weights = total(sampler)
     whole = sum(weights.values())
     orders = {shard: (round(n * weight / whole), len(shard) + weight) for shard, weight in weights.items()}
@@ -58,17 +60,46 @@ def test_samples_are_the_tours_of_the_question(problem):
     assert {identity(problem, path) for path in attempts(problem, 1500) if path} == tours
 
 
-@pytest.mark.parametrize("count_bits", [46, 3])
-def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, count_bits):
-    monkeypatch.setattr(levels, "MOST_COUNT_BITS", count_bits)
+@pytest.mark.parametrize("way", ["whole counts", "rounded", "rounded weights", "floating", "coarse floating"])
+def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, way):
+    if "rounded" in way:
+        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 5)
+    if "floating" in way:
+        monkeypatch.setattr(walkback, "_walk", floating.walk)
+        monkeypatch.setattr(floating, "_BITS", 5 if "coarse" in way else 30)
     board = Board(4, 9, leaps=((0, 1),))
     problem = Problem(board.graph, "closed", False, symmetries=board.symmetries)
-    drawn = attempts(problem, 20000)
-    assert (None in drawn) == (count_bits == 3)
+    drawn = attempts(problem, 20000, make_plan(problem).describe() if way == "rounded weights" else None)
+    assert (None in drawn) == (way == "rounded weights")
     seen, tours = Counter(filter(None, drawn)), 596  # A006864(9)
     assert len(seen) == tours
     mean = seen.total() / tours
     assert sum((n - mean) ** 2 / mean for n in seen.values()) < tours + 4 * (2 * tours) ** 0.5
+
+
+@settings(max_examples=60)
+@given(problems())
+def test_floating_walks_give_the_tours_of_the_question(problem):
+    with patch.object(walkback, "_walk", floating.walk):
+        test_samples_are_the_tours_of_the_question.hypothesis.inner_test(problem)
+
+
+def test_a_few_tours_are_drawn_from_among_very_many_dead_ends():
+    """The generalised Petersen graph GP(n, 2) has three cycles if n is 3 modulo 6."""
+    n = 303
+    edges = [e for i in range(n) for e in ((i, (i + 1) % n), (i, n + i), (n + i, n + (i + 2) % n))]
+    seen = Counter(attempts(Problem(Graph.of(2 * n, edges), "closed", False), 300))
+    assert None not in seen
+    assert len(seen) == 3
+    assert min(seen.values()) > 70
+
+
+def test_a_sampler_is_rebuilt_with_the_weights_that_it_was_stored_with():
+    problem = Problem(Board(3, 10).graph, "closed", False)
+    new, rounded = make_sampler(problem), make_sampler(problem, make_plan(problem).describe())
+    assert make_sampler(problem, new.describe()).id == new.id
+    assert rounded.describe() == make_plan(problem).describe()
+    assert rounded.fingerprint != new.fingerprint
 
 
 def test_a_long_strip_can_be_sampled():

@@ -162,6 +162,35 @@ def test_a_damaged_plan_is_refused(damage):
         load_plan(problem, data)
 
 
+@pytest.mark.parametrize("cut", [[], [0], [1, 9]])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_cut_with_all_the_board_on_one_side_is_refused(cut, side):
+    problem = problem_of(Board(6, 6))
+    inner = [~e for e, ends in enumerate(problem.graph.edges) if set(ends) <= set(cut)]
+    orders = [inner, [v for v in range(36) if v not in cut]][::side]
+    with pytest.raises(BadInput, match="does not separate"):
+        load_plan(
+            problem, {"seed": 0, "layouts": [{"cut": cut, "orders": orders, "pins": 0, "symmetries": []}]}
+        )
+
+
+@settings(max_examples=400)
+@given(problems(), st.randoms(use_true_random=True))
+def test_any_layout_that_passes_its_check_counts_rightly(problem, random):
+    def any_layout(_, cycles):
+        while True:
+            sides = [random.randrange(3) for _ in range(cycles.size)]
+            cut, *orders = ([v for v, each in enumerate(sides) if each == side] for side in range(3))
+            for edge, (u, v) in enumerate(cycles.edges):
+                for order in random.sample(orders, random.choice([1, 1, 2])) * (sides[u] == sides[v] == 0):
+                    order.append(~edge)
+            cut, *orders = (tuple(random.sample(each, len(each))) for each in (cut, *orders))
+            if not (layout := Layout(cycles, cut, tuple(orders), random.randrange(3))).fault():
+                return layout
+
+    assert total(build_plan(terms(problem), any_layout)) == len(naive.tours_of(problem))
+
+
 @pytest.mark.parametrize(
     ("board", "kind", "most"),
     [(Board(7, 8), "closed", 6e7), (Board(7, 7), "open", 6e7), (Board(3, 400), "closed", 2e7)],

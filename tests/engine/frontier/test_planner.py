@@ -3,14 +3,14 @@
 import gc
 import tracemalloc
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 
 from strategies import total, totals_of
 from tour_engine.board import Board
 from tour_engine.errors import TooLarge
-from tour_engine.frontier import make_plan
+from tour_engine.frontier import load_plan, make_plan
 from tour_engine.frontier.layout import Symmetry
 from tour_engine.frontier.plan import build_plan
 from tour_engine.frontier.planner import forecast, search
@@ -120,6 +120,8 @@ def test_other_orders_keep_every_shard(problem):
     for other in [*others, others[0].refined(5, Limits())]:
         assert (other.fingerprint, other.route) == (plan.fingerprint, plan.route)
         assert totals_of(other) == totals_of(plan)
+        assert load_plan(problem, other.describe()).tailoring is other.tailoring is False
+    assert load_plan(problem, plan.describe()).tailoring
 
 
 def comb(teeth, length):
@@ -170,6 +172,18 @@ def test_the_cost_of_a_long_count_allows_for_its_passes_modulo_primes():
 def test_a_vast_board_is_refused():
     with pytest.raises(TooLarge, match="limit is 31"):
         make_plan(problem_of(Board(60, 60), "open"))
+
+
+@pytest.mark.parametrize("ends", [{}, {"start": 0}, {"start": 0, "end": 1}])
+def test_a_crowded_graph_is_refused_without_a_search(monkeypatch, ends):
+    monkeypatch.delattr(search, "find_layouts")
+    with pytest.raises(TooLarge, match=r"at least 5\d squares"):
+        make_plan(Problem(Graph.of(110, combinations(range(110), 2)), "open", True, **ends))
+
+
+def test_a_crowded_graph_that_plainly_has_no_tour_is_still_counted():
+    lopsided = Graph.of(202, product(range(100), range(100, 202)))
+    assert total(make_plan(Problem(lopsided, "open", True))) == 0
 
 
 def test_the_pins_whose_images_are_settled_first_lead_and_save_work():

@@ -207,3 +207,59 @@ def step_back(
             _step_back(
                 words, source, links[starts[b] : starts[b + 1]], bits, walkers[w], marks[w], tables, scratch
             )
+
+
+@helper
+def _write_row(out: Array, size: int, row: Any) -> None:
+    """Rows that do not fit are left out."""
+    if (size + 1) * len(row) <= len(out):
+        for column in range(len(row)):
+            out[size * len(row) + column] = row[column]
+
+
+@bare_kernel
+def list_transitions(
+    words: Array,
+    source: Array,
+    links: Array,
+    target: Array,
+    bits: int,
+    tables: Tables,
+    scratch: Scratch,
+    out: Array,
+) -> int:
+    """Write a row for each transition: its target and source states, its move, its doubling. Say how many."""
+    size = at = 0
+    source_origin, target_origin = min(source[0], source[-1]), min(target[0], target[-1])
+    for index in range(len(target) - 1):
+        first, end = block(target, index)
+        in_array, link = pairs_after(links[at]) <= ARRAY_PAIRS, 0
+        for word in range(first, end if in_array else first):
+            scratch.touched[unpack(words[word], bits)[0]] = word - first
+        while not link & LAST:
+            link, at = links[at], at + 1
+            low, high = block(source, source_of(link))
+            for word in range(low, high):
+                if (rank := apply(operation_of(link), unpack(words[word], bits)[0], tables, scratch)) >= 0:
+                    to = first + scratch.touched[rank] if in_array else _find(words, first, end, rank, bits)
+                    _write_row(
+                        out, size, (to - target_origin, word - source_origin, move_of(link), doubling(link))
+                    )
+                    size += 1
+    return size
+
+
+@bare_kernel
+def list_closing(words: Array, meeting: Meeting, tables: Tables, scratch: Scratch, out: Array) -> int:
+    """Write a row for each two states that make a cycle, with the second's block. Say how many."""
+    first, second, bits, size = meeting.first, meeting.second, meeting.count_bits, 0
+    first_origin, second_origin = min(first[0], first[-1]), min(second[0], second[-1])
+    for b in range(len(meeting.patterns)):
+        pairs = popcount(meeting.patterns[b] & LOOSE) >> 1
+        (low, high), (start, end) = block(first, meeting.partners[b]), block(second, b)
+        for one in range(low, high):
+            for other in range(start, end):
+                if closes(unpack(words[one], bits)[0], unpack(words[other], bits)[0], pairs, tables, scratch):
+                    _write_row(out, size, (one - first_origin, other - second_origin, b))
+                    size += 1
+    return size

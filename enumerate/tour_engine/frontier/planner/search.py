@@ -231,8 +231,18 @@ def finish(draft: Draft) -> Layout:
     return replace(layout, cut=tuple(layout.cut[place] for place in places))
 
 
+def refuse_if_crowded(vertices: int, neighbouring_pairs: int) -> None:
+    """A vertex's remaining neighbours are all on the frontier when it goes, and some vertex has the mean."""
+    if neighbouring_pairs > SLOTS * vertices:
+        least = -(-neighbouring_pairs // vertices)
+        raise TooLarge(
+            f"the frontier needs at least {least} squares, and the frontier engine's limit is {SLOTS}"
+        )
+
+
 def find_layout(cycles: Cycles, seed: int, effort: float, unlike: Collection[str] = ()) -> Layout:
     """The best layout found whose route is not in `unlike`; if there is none, the best of any route."""
+    refuse_if_crowded(cycles.size, len(set(cycles.edges)))
     drafts = find_layouts(cycles, seed, effort, unlike)[:_LIKE_DRAFTS]
     widths = []
     for draft in chain(drafts, map(Draft.narrowed, drafts)):
