@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from knight_tours import BadInput, KnightToursError, TooLarge
 from knight_tours.formats.masks import parse_mask
 from knight_tours.formats.pieces import parse_piece
-from knight_tours.formats.sizes import parse_memory, parse_sizes
+from knight_tours.formats.sizes import parse_sizes
 from knight_tours.formats.squares import parse_square
 from knight_tours.formats.text import read_text
 from knight_tours.notation import mask_text, piece_name, square_name
+from knight_tours.settings import parse_memory
 from tour_engine.board import Board
 
 

@@ -5,7 +5,7 @@ import os
 import re
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 from knight_tours.formats.masks import MAX_MASK_BYTES, parse_mask
 from knight_tours.formats.sizes import is_size, parse_sizes
@@ -18,12 +18,7 @@ from tour_engine.errors import BadInput
 log = logging.getLogger(__name__)
 """Says what each mask was read as. The command line shows this; the library stays silent."""
 
-_ONE_LINE_MASK = re.compile(r"[.#]+(/[.#]+)+")
-
-
-class NamedBoard(NamedTuple):
-    name: str
-    board: Board
+_ONE_LINE_MASK = re.compile(r"(?=.*[#/])[.#]+(/[.#]+)*")
 
 
 def board_text(value: object) -> str | os.PathLike[str] | None:
@@ -41,14 +36,14 @@ def is_drawn(text: str) -> bool:
     return "\n" in text.strip() or bool(_ONE_LINE_MASK.fullmatch(text) and not os.path.isfile(text))
 
 
-def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> list[NamedBoard]:
-    """The plain knight's boards that `source` names. A size wins over a file of that name: write `./8x8`."""
+def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> list[tuple[str, Board]]:
+    """The plain knight's boards of `source`, with their names. A size wins over a file of that name."""
     if isinstance(source, str) and is_size(source):
         boards = (Board(rows, cols, layers=(*layers, 1)[0]) for rows, cols, *layers in parse_sizes(source))
-        return [NamedBoard(size_name(board), board) for board in boards]
+        return [(size_name(board), board) for board in boards]
     path = os.fspath(source)
     if isinstance(source, str) and is_drawn(source):
-        name, origin, text = "mask", "the mask", source if "\n" in source else source.replace("/", "\n")
+        name, origin, text = "mask", "the mask", source
     elif path == "-":
         name, origin, text = "mask", "standard input", read_text(path, limit=MAX_MASK_BYTES)
     elif isinstance(source, str) and not os.path.lexists(path):
@@ -60,7 +55,7 @@ def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> l
         name, origin, text = _mask_name(path), path, read_text(path, limit=MAX_MASK_BYTES)
     board = parse_mask(text, name=origin, free=free)
     log.info("Read %s as a %dx%d board with %d squares.", origin, board.rows, board.cols, board.squares)
-    return [NamedBoard(name, board)]
+    return [(name, board)]
 
 
 def _mask_name(path: str) -> str:

@@ -36,7 +36,7 @@ def named_moves(question: Question, option: str, value: object) -> tuple[Move, .
     moves = {(min(a, b), max(a, b)) for a, b in _pairs(question, option, value)}
     for a, b in sorted(moves):
         if not question.has_move(a, b):
-            mover = f"the {question.columns()['piece']} on " if question.board else ""
+            mover = f"the {question.row.piece} on " if question.board else ""
             raise BadInput(f"--{option} {question.move_name((a, b))} is not a move of {mover}{question.name}")
     return tuple(sorted(moves))
 

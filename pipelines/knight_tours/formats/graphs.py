@@ -1,31 +1,33 @@
 """Any undirected graph from Python: a list of edges, a mapping to neighbours, or a networkx graph."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from knight_tours.text import quote
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.graph import Graph
 
-MAX_EDGES = 1_000_000
+MAX_NODES = MAX_EDGES = 1_000_000
 
 
-def read_graph(source: Any) -> tuple[Graph, tuple[Hashable, ...]]:
-    """The graph, and the node at each of its vertices. The order of the edges makes no difference."""
-    nodes: set[Hashable] = set()
-    if hasattr(source, "is_directed") and hasattr(source, "nodes"):
+class LabelledGraph(NamedTuple):
+    graph: Graph
+    labels: tuple[Hashable, ...]
+    """The node at each vertex."""
+
+
+def read_graph(source: object) -> LabelledGraph:
+    nodes: Iterable[Hashable] = ()
+    if hasattr(source, "is_directed") and hasattr(source, "nodes") and hasattr(source, "edges"):
         if source.is_directed():
-            raise BadInput(
-                "the graph is directed, but tours need an undirected one: use graph.to_undirected()"
-            )
-        nodes.update(source.nodes)
-        items = source.edges()
+            raise directed("see graph.to_undirected()")
+        nodes, items = source.nodes, source.edges()
     elif isinstance(source, Mapping):
         if not all(isinstance(targets, Iterable) for targets in source.values()):
             raise BadInput("a graph given as a mapping needs a list of neighbours for each node")
-        nodes.update(source)
-        items = ((node, target) for node, targets in source.items() for target in targets)
+        nodes, items = source, ((node, target) for node, targets in source.items() for target in targets)
     elif isinstance(source, Iterable) and not isinstance(source, bytes):
         items = source
     else:
@@ -33,32 +35,31 @@ def read_graph(source: Any) -> tuple[Graph, tuple[Hashable, ...]]:
             f"{quote(source)} is not a board: give a size such as '6x8', the path of a mask, "
             "a list of edges or a networkx graph"
         )
-    edges = [_edge(item) for item in islice(items, MAX_EDGES + 1)]
-    if len(edges) > MAX_EDGES:
-        raise TooLarge(f"the graph has more than {MAX_EDGES:,} edges, which is the limit")
-    nodes.update(*edges)
-    if not nodes:
+    return labelled_graph([end for item in islice(items, MAX_EDGES + 1) for end in _edge(item)], nodes)
+
+
+def labelled_graph(ends: Sequence[Hashable], nodes: Iterable[Hashable] = ()) -> LabelledGraph:
+    """`ends` has the two ends of each edge in turn. The order of the edges makes no difference."""
+    every = {*nodes, *ends}
+    if len(ends) > 2 * MAX_EDGES or len(every) > MAX_NODES:
+        raise TooLarge(f"the graph has more than {MAX_EDGES:,} nodes or edges, which is the limit")
+    if not every:
         raise BadInput("the graph has no nodes")
-    labels = _in_order(nodes)
-    vertex = {label: index for index, label in enumerate(labels)}
-    return Graph.of(len(labels), ((vertex[a], vertex[b]) for a, b in edges)), labels
+    labels = list(every) if set(map(type, every)) in ({int}, {str}) else sorted(every, key=repr)
+    with suppress(TypeError):
+        labels = sorted(labels)  # type: ignore[type-var]
+    vertices = map(dict(zip(labels, range(len(labels)), strict=True)).__getitem__, ends)
+    return LabelledGraph(Graph.of(len(labels), zip(vertices, vertices, strict=True)), tuple(labels))
 
 
-def _edge(item: Any) -> tuple[Hashable, Hashable]:
-    try:
-        if not isinstance(item, str | bytes):
-            a, b = item
-            hash((a, b))
-            if a == a and b == b:  # NaN, a table's missing value, would be a new node each time.
-                return a, b
-    except (TypeError, ValueError):
-        pass
+def directed(sign: str) -> BadInput:
+    return BadInput(f"it is a directed graph ({sign}), but tours need an undirected one")
+
+
+def _edge(item: object) -> list[Hashable]:
+    ends = list(islice(item, 3)) if isinstance(item, Iterable) and not isinstance(item, str | bytes) else []
+    with suppress(TypeError):
+        hash(tuple(ends))
+        if len(ends) == 2 and all(end == end for end in ends):  # NaN would be a new node each time.
+            return ends
     raise BadInput(f"{quote(item)} is not an edge: a graph is a list of pairs of hashable nodes")
-
-
-def _in_order(nodes: set[Any]) -> tuple[Hashable, ...]:
-    labels = sorted(nodes, key=repr)
-    try:
-        return tuple(sorted(labels))
-    except TypeError:
-        return tuple(labels)

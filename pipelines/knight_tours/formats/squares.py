@@ -5,19 +5,20 @@ Programs may also give the cell that a `Tour` holds.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any
+from typing import cast
 
+from knight_tours.formats.text import plain_text
 from knight_tours.notation import column_index, size_name, square_name
 from knight_tours.text import plural, quote, suggest
 from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
 
 _CHESS = re.compile(r"([a-z]{1,10})\s*([0-9]{1,15})")
-_PAIR = re.compile(r"[(\[]?\s*([0-9]{1,15})\s*,\s*([0-9]{1,15})\s*[)\]]?")
-_TRIPLE = re.compile(r"[(\[]?([^,]*,[^,]*),\s*([0-9]+)\s*[)\]]?")
+_PAIR = re.compile(r"([0-9]{1,15})\s*,\s*([0-9]{1,15})")
+_TRIPLE = re.compile(r"([^,]*,[^,]*),\s*([0-9]+)")
+_BRACKETED = re.compile(r"[(\[]\s*([0-9]{1,15}(?:\s*,\s*[0-9]{1,15}){1,2})\s*[)\]]")
 _PLACES = {  # in halves of the board's height and width
     "top-left": (0, 0),
     "top-right": (0, 2),
@@ -33,6 +34,13 @@ def read_square(value: object, board: Board) -> Cell:
     if not isinstance(value, str):
         return _given_cell(value, board)
     name, _, layer = _plain(value).partition(":")
+    if match := _BRACKETED.fullmatch(name):
+        numbers = list(map(int, match[1].split(",")))
+        one, zero = (",".join(str(number + more) for number in numbers) for more in (0, 1))
+        raise BadInput(
+            f"{quote(value)} could count from 1, as text does, or from 0, as a Python tuple does: "
+            f"write {one} for the first, {zero} for the second, or a name such as a1"
+        )
     if (place := re.sub("[ _]", "-", name.strip())) in _PLACES:
         return _in_layer(_place(place, board), layer.strip() or _usual_layer(place, board), value, board)
     if place.replace("-", "").isalpha() and len(place) > 3:
@@ -67,7 +75,7 @@ def _given_cell(value: object, board: Board) -> Cell:
     ):
         forms = "'a1:2', or (row, column, layer)" if board.is_box else "'a1', or (row, column)"
         raise BadInput(f"{quote(value)} is not a square: give a name such as {forms} from 0")
-    cell: tuple[Any, ...] = tuple(map(int, parts))
+    cell = cast("Cell", tuple(map(int, parts)))
     if not board.within(cell):
         raise BadInput(
             f"square {quote(cell)} is off the {size_name(board)} board, "
@@ -95,7 +103,7 @@ def _usual_layer(place: str, board: Board) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    return " ".join(plain_text(text).lower().split())
 
 
 def _place(name: str, board: Board) -> Cell:

@@ -1,40 +1,39 @@
 """The one place where a user's file becomes text."""
 
-import codecs
 import os
 import re
 import sys
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from decimal import Decimal
 
-from tour_engine.errors import BadInput
+from tour_engine.errors import BadInput, KnightToursError
 
 MAX_BYTES = 256 << 20
 
-_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]*|(\.[0-9]*)?[eE][+-][0-9]{1,2})")
 
 
 def read_text(path: str | os.PathLike[str], *, limit: int = MAX_BYTES) -> str:
     """The text of a file, or of standard input for `-`, with LF line ends and no byte-order mark."""
+    from charset_normalizer import from_bytes
+
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else os.fspath(path)
+    if piped and sys.stdin is None:
+        raise BadInput(f"cannot read {name}: it is closed")
     try:
-        if piped:
-            data = _read_standard_input(limit + 1)
-        else:
-            with open(path, "rb") as file:
-                data = file.read(limit + 1)
+        with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as file:
+            data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise BadInput(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > limit:
         raise BadInput(f"{name} is too long: the limit for such a file is {limit >> 20} MiB")
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError:
-        text = "\0"
+    # Masks and grids are no language, so no text is too odd, and the order of the encodings decides.
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+    text = str(min(found, key=lambda match: match.encoding == "cp1252")) if found else "\0"
     if "\0" in text:
         raise BadInput(f"{name} is not a text file: save it as plain text, in UTF-8")
     return clean_text(text)
@@ -47,24 +46,20 @@ def clean_text(text: str) -> str:
     return re.sub(r"(?m)^```\w* *$", "", text) if "```" in text else text
 
 
-def _read_standard_input(size: int) -> bytes:
-    if sys.stdin is None:
-        raise OSError("it is closed")
-    if hasattr(sys.stdin, "buffer"):
-        return sys.stdin.buffer.read(size)
-    return sys.stdin.read(size).encode()
+def plain_text(text: str) -> str:
+    """NFKC also turns the ellipsis that word processors make of three dots back into them."""
+    return unicodedata.normalize("NFKC", clean_text(text))
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" in data:
-        # UTF-16 without its mark: in mostly ASCII text, every other byte is zero.
-        even, odd = data[0::2].count(0), data[1::2].count(0)
-        if max(even, odd) > len(data) // 4:
-            return data.decode("utf-16-be" if even > odd else "utf-16-le")
+def plain_number(word: str) -> str:
+    """`7` for `7.0` and `7.0e+00`. Any other word is unchanged."""
+    return str(int(value)) if _DECIMAL.fullmatch(word) and (value := Decimal(word)) == int(value) else word
+
+
+@contextmanager
+def errors_begin(start: str) -> Iterator[None]:
+    """Says in each error which file it is about."""
     try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
+        yield
+    except KnightToursError as error:
+        raise type(error)(f"{start}: {error}") from None

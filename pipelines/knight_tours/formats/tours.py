@@ -1,21 +1,23 @@
-"""Tours and parts of tours as people write them: numbered grids, lists of squares, and our own JSON lines."""
+"""Tours and parts of tours on a board. The text alone decides which form it has."""
 
 import json
 import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.resources import files
+from math import prod
+from typing import cast
 
-from knight_tours.formats.box_tours import read_box_routes
-from knight_tours.formats.cells import plain_text
-from knight_tours.formats.grids import GridReader, Route, listed
-from knight_tours.formats.lists import read_pairs, read_squares
+from knight_tours.formats.grids import GridReader, Route
+from knight_tours.formats.lazy import Mapped
+from knight_tours.formats.lists import Place, read_coordinates, read_squares
 from knight_tours.formats.masks import parse_mask
-from knight_tours.formats.pieces import parse_piece
-from knight_tours.formats.text import read_text
-from knight_tours.question import WRAPS
+from knight_tours.formats.questions import make_question
+from knight_tours.formats.text import plain_text, read_text
+from knight_tours.notation import size_name
+from knight_tours.options import some_text, whole_number
 from knight_tours.text import quote, suggest
 from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
@@ -23,7 +25,6 @@ from tour_engine.errors import BadInput
 log = logging.getLogger(__name__)
 
 EXAMPLES = ("jaenisch", "euler-60")
-_MAX_SIDE = 10**9
 
 
 def read_source(source: str | os.PathLike[str]) -> str:
@@ -44,81 +45,92 @@ def parse_routes(
     holes: str | None = None,
     to_complete: bool = False,
     played: Callable[[Board], Board] = replace,
-) -> list[Route]:
-    """Every route in `text`: one, unless it has several grids or a tour to a line.
+) -> Sequence[Route]:
+    """Each route in `text`, read when it is wanted: one, unless it has several grids or a tour to a line.
 
     Without `board`, a grid shows its own, and a list is on the smallest rectangle that holds it. `origin` is
-    the number of the first row and column in pairs. `played` gives a board its piece and wrap.
+    the number of the first row and column in pairs. `played` gives a board its piece and wrap, for a hint.
     """
-    if isinstance(origin, bool) or origin not in (None, 0, 1):
-        raise BadInput(f"--origin must be 0 or 1, not {quote(origin)}")
-    if not isinstance(holes, str | None):
-        raise BadInput(f"holes must be text such as '.' or '-1', not {quote(holes)}")
+    origin = None if origin is None else whole_number("--origin", origin, 0, 1)
+    holes = None if holes is None else plain_text(some_text("holes", holes, "'.' or '-1'"))
     text = plain_text(text)
-    if re.match(r'\s*\{\s*"', text):
-        return _from_json(text, board)
-    if boxes := read_box_routes(text, board, origin, to_complete):
-        return boxes
-    lists = [_place_squares(squares, board) for squares in read_squares(text)]
-    if not lists and (pairs := read_pairs(text)):
-        lists = [_place_pairs(pairs, board, origin)]
-    if not lists:
-        return GridReader(board, played, holes and plain_text(holes), to_complete).routes(text)
+    if lines := json_lines(text):
+        return Mapped(lambda line: _recorded(line, board), lines)
+    if squares := read_squares(text):
+        routes = Mapped(lambda each: _of_squares(each, board), squares)
+    elif places := read_coordinates(text, board):
+        routes = Mapped(lambda each: _of_coordinates(each, board, origin), places)
+    else:
+        return GridReader(board, origin, holes, to_complete, played).routes(text)
     if board is None and to_complete:
         raise BadInput("a list of squares does not show the board's size: give the board, as in: find 8x8")
     if board is None:
-        size = f"{lists[0].board.rows}x{lists[0].board.cols}"
+        size = size_name(routes[0].board)
         log.info("Took the board to be %s, the smallest that holds the squares; --board gives another.", size)
-    return lists
-
-
-def _place_squares(squares: list[tuple[int, int]], board: Board | None) -> Route:
-    """`squares` are a column from 0 and a rank from 1."""
-    if board and board.is_box:
-        raise BadInput("a square of a box has a layer: a1:2")
-    board = board or Board(max(rank for _, rank in squares), max(col for col, _ in squares) + 1)
-    return listed(board, [(board.rows - rank, col) for col, rank in squares])
-
-
-def _place_pairs(pairs: list[Cell], board: Board | None, origin: int | None) -> Route:
-    bottom, right = max(row for row, _ in pairs), max(col for _, col in pairs)
-    if origin is None:
-        origin = min(1, *map(min, pairs))
-        if origin and board and bottom < board.rows and right < board.cols:
-            raise BadInput("the pairs could count from 0 or from 1: say which with --origin 0 or --origin 1")
-        log.info("Read the pairs as row,column from %d at the top left.", origin)
-    board = board or Board(max(bottom + 1 - origin, 1), max(right + 1 - origin, 1))
-    return listed(board, [(row - origin, col - origin) for row, col in pairs])
-
-
-def _from_json(text: str, board: Board | None) -> list[Route]:
-    try:
-        whole = text.count("{") == 1
-        records = [json.loads(part) for part in ([text] if whole else text.split("\n")) if part.strip()]
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"the text starts like JSON, but is not: {error}") from None
-    routes = []
-    for record in records:
-        tour = record.get("tour") if isinstance(record, dict) else None
-        squares = " ".join(map(str, tour)) if isinstance(tour, list) else str(tour)
-        shown = board or (_recorded_board(record) if tour else None)
-        found = read_box_routes(squares, shown, None, False) if ":" in squares else []
-        if len(found := found or [_place_squares(each, shown) for each in read_squares(squares)]) != 1:
-            raise BadInput('a JSON object must have the squares in "tour", as find --json writes them')
-        routes += found
     return routes
 
 
-def _recorded_board(record: dict[str, object]) -> Board | None:
-    rows, cols, mask, wrap = (record.get(key) for key in ("rows", "cols", "mask", "wrap"))
-    if isinstance(mask, str):
-        board = parse_mask(mask.replace("/", "\n"))
-    elif type(rows) is type(cols) is int and 0 < min(rows, cols) <= max(rows, cols) < _MAX_SIDE:
-        layers = record.get("layers")
-        board = Board(rows, cols, layers=layers if type(layers) is int and 0 < layers < _MAX_SIDE else 1)
-    else:
-        return None
-    board = replace(board, leaps=parse_piece(str(record.get("piece", "knight"))))
-    for word in WRAPS:
-        board = replace(board, wrap=word) if wrap == word else board
-    return board
+def _of_squares(squares: list[Place], board: Board | None) -> Route:
+    rows, last_col, *layers = _highest(squares, board)
+    board = board or Board(rows, last_col + 1, layers=max(*layers, 2) if layers else 1)
+    return _listed(
+        board, [(board.rows - rank, col, *(n - 1 for n in layer)) for rank, col, *layer in squares]
+    )
+
+
+def _of_coordinates(places: list[Place], board: Board | None, origin: int | None) -> Route:
+    if len(places) - 1 == prod(places[0]) > 1 and places[0] != places[-1]:
+        places = places[1:]  # A size line: it is one too many, and no return to the start.
+    highest = _highest(places, board)
+    if origin is None:
+        origin = min(1, *map(min, places))
+        if origin and board and board.within(highest):
+            raise BadInput(
+                "the coordinates could count from 0 or from 1: say which with --origin 0 or --origin 1"
+            )
+        log.info("Read the coordinates as row,column from %d at the top left.", origin)
+    rows, cols, *layers = (max(last + 1 - origin, 1) for last in highest)
+    board = board or Board(rows, cols, layers=max(*layers, 2) if layers else 1)
+    return _listed(board, [tuple(number - origin for number in place) for place in places])
+
+
+def _highest(places: list[Place], board: Board | None) -> list[int]:
+    if set(map(len, places)) != {len(board.sides if board else places[0])}:
+        raise BadInput(
+            "a square of a box has a layer, as in a1:2 or (0,0,1), and one of a flat board has none"
+        )
+    return list(map(max, zip(*places, strict=True)))
+
+
+def _listed(board: Board, cells: list[Place]) -> Route:
+    return Route(board, cast("list[Cell]", cells), range(1, len(cells) + 1))
+
+
+def json_lines(text: str) -> list[str]:
+    """The text of each object, if `text` is one JSON object or has one on each line."""
+    if not re.match(r'\s*\{\s*"', text):
+        return []
+    return [line for line in text.split("\n") if line.strip()] if re.match(r"\s*\{.*\} *\n", text) else [text]
+
+
+def recorded_tour(line: str) -> tuple[list[str], dict[str, object]]:
+    """The squares or nodes in an object that `--json` wrote, and the whole object."""
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the text starts like JSON, but is not: {error}") from None
+    tour = record.get("tour") if isinstance(record, dict) else None
+    if not isinstance(tour, list) or not all(isinstance(step, str | int) for step in tour):
+        raise BadInput('a JSON object must list the squares in "tour", as find --json writes them')
+    return list(map(str, tour)), record
+
+
+def _recorded(line: str, board: Board | None) -> Route:
+    names, record = recorded_tour(line)
+    mask, sides = record.get("mask"), tuple(filter(None, map(record.get, ("rows", "cols", "layers"))))
+    if board is None and (mask or sides):
+        shape = parse_mask(str(mask)) if mask else "x".join(str(whole_number("a side", n, 1)) for n in sides)
+        board = make_question(shape, piece=record.get("piece"), wrap=record.get("wrap")).board
+    for squares in read_squares(" ".join(names)):
+        return _of_squares(squares, board)
+    raise BadInput('"tour" must list squares such as a1; for a graph\'s nodes, give it with --board')
