@@ -22,11 +22,11 @@ from .listing.features import features as features
 from .listing.functions import sample as sample
 from .listing.functions import squares as squares
 from .listing.functions import tours as tours
-from .single.functions import completions as completions
-from .single.functions import draw as draw
-from .single.functions import find as find
-from .single.functions import info as info
-from .single.functions import trials as trials
-from .single.functions import verify as verify
+from .single.draw import draw as draw
+from .single.find import completions as completions
+from .single.find import find as find
+from .single.info import info as info
+from .single.trials import trials as trials
+from .single.verify import verify as verify
 from .tour import Tour as Tour
 from .version import __version__ as __version__

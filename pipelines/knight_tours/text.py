@@ -76,6 +76,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)[1:-1]
 
 
+def node_text(name: str) -> str:
+    """A graph's node in a line of nodes: in JSON's double quotes, unless it is a plain word or number."""
+    return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=False)
+
+
 def spreadsheet_cell(value: object) -> object:
     """An apostrophe keeps as text what a spreadsheet would round, or run as a formula."""
     if isinstance(value, list | tuple | dict):

@@ -1,26 +1,33 @@
 """One tour, as the library hands it to programs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from math import prod
+from typing import Any, NamedTuple, overload
 
+from knight_tours.notation import grid_text, in_layers, size_name, square_name
+from knight_tours.options import FilePath
+from knight_tours.pictures.route import MAX_DETAILED_CELLS, Picture, draw_route
+from knight_tours.pictures.stages import Stages
+from knight_tours.question import Question
+from knight_tours.text import node_text
 from tour_engine.board import Board
 from tour_engine.errors import BadInput
+from tour_engine.finding.effort import Sketch
 from tour_engine.problem import Kind
 
-if TYPE_CHECKING:
-    from knight_tours.pictures.route import Picture
-    from knight_tours.pictures.stages import Stages
+Square = Any
+"""A board's cell, or a graph's node, which is whatever the user made it."""
 
 
 class Finding(NamedTuple):
-    """How `find` came by a tour."""
+    """How `find` or `completions` came by a tour."""
 
+    question: Question
     tally: Mapping[str, int]
-    stages: "Stages"
+    stages: Stages | None
 
 
-class Tour(Sequence[Any]):
+class Tour(Sequence[Square]):
     """The squares of a tour in the order visited, each a (row, column) from 0 at the top left.
 
     In a box a square is (row, column, layer). The first square is not repeated at the end. A tour of a bare
@@ -33,7 +40,7 @@ class Tour(Sequence[Any]):
     def __init__(
         self,
         board: Board | None,
-        cells: Sequence[Any],
+        cells: Sequence[Square],
         *,
         closed: bool | None = None,
         kind: Kind = "open",
@@ -50,13 +57,13 @@ class Tour(Sequence[Any]):
         return len(self._cells)
 
     @overload
-    def __getitem__(self, index: int) -> Any: ...
+    def __getitem__(self, index: int) -> Square: ...
     @overload
-    def __getitem__(self, index: slice) -> tuple[Any, ...]: ...
-    def __getitem__(self, index: int | slice) -> Any:
+    def __getitem__(self, index: slice) -> tuple[Square, ...]: ...
+    def __getitem__(self, index: int | slice) -> Square:
         return tuple(self._cells[index]) if isinstance(index, slice) else self._cells[index]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Square]:
         return iter(self._cells)
 
     def __eq__(self, other: object) -> bool:
@@ -82,19 +89,16 @@ class Tour(Sequence[Any]):
     @property
     def names(self) -> list[str]:
         """The squares as in chess, with a1 at the bottom left."""
-        from knight_tours.notation import square_name
-
         if self._board is None:
             return [str(node) for node in self._cells]
         return [square_name(cell, self._board.rows) for cell in self._cells]
 
     @property
-    def grid(self) -> list[list[Any]]:
+    def grid(self) -> list[list[int | None]] | list[list[list[int | None]]]:
         """Each square's step, from 1, row by row. A hole is None. A box has such a grid for each layer."""
         board, rows = self._on_board("grid"), self._rows()
-        return (
-            [rows[at : at + board.rows] for at in range(0, len(rows), board.rows)] if board.is_box else rows
-        )
+        layers = range(0, len(rows), board.rows)
+        return [rows[at : at + board.rows] for at in layers] if board.is_box else rows
 
     def _rows(self) -> list[list[int | None]]:
         board = self._on_board("grid")
@@ -115,41 +119,35 @@ class Tour(Sequence[Any]):
         return self._finding.tally.get("backtracks") if self._finding else None
 
     @property
-    def stages(self) -> "Stages":
+    def stages(self) -> Stages:
         """How `find` made the tour: a caption and a picture for each stage. It searches again."""
-        from knight_tours.pictures.stages import Stages
-        from tour_engine.finding.effort import Sketch
-
-        if self._finding:
+        if self._finding and self._finding.stages is not None:
             return self._finding.stages
         path = [self._board.vertex[cell] for cell in self] if self._board else []
         return Stages(self._board, "A tour", [Sketch("The tour.", path, self.closed)].copy)
 
     def draw(
-        self, path: str | PathLike[str] | None = None, *, numbers: bool = False, arrows: bool = False
-    ) -> "Picture | None":
+        self, path: FilePath | None = None, *, numbers: bool = False, arrows: bool = False
+    ) -> Picture | None:
         """Write SVG, PNG or an animated GIF, by the ending of `path`. Without one, return the picture."""
-        from knight_tours.pictures.route import draw_route
-
         board = self._on_board("picture")
         return draw_route(board, self._cells, path, closed=self.closed, numbers=numbers, arrows=arrows)
 
     def __str__(self) -> str:
-        from knight_tours.notation import grid_text, in_layers
-
         if self._board is None:
-            return " ".join(self.names)
+            return " ".join(map(node_text, self.names))
         return in_layers(self._board, grid_text(self._rows()).split("\n"))
 
     def __repr__(self) -> str:
-        where = "a graph" if self._board is None else "x".join(map(str, self._board.sides))
+        where = "a graph" if self._board is None else size_name(self._board)
         shown = Tour(self._board, self[:6]).names + ["..."] * (len(self) > 6)
         return f"<{'closed' if self.closed else 'open'} Tour of {where}: {' '.join(shown)}>"
 
     def _repr_svg_(self) -> str | None:
-        from knight_tours.pictures.route import notebook_svg
-
-        return None if self._board is None else notebook_svg(self._board, self._cells, closed=self.closed)
+        if self._board is None or prod(self._board.sides) > MAX_DETAILED_CELLS:
+            return None
+        picture = self.draw(numbers=max(self._board.sides) <= 12)
+        return picture.svg if picture else None
 
     def _on_board(self, wanted: str) -> Board:
         if self._board is None:

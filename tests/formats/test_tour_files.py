@@ -165,15 +165,15 @@ def test_known_tours():
     verdict = kt.verify("example:jaenisch")
     assert verdict.closed and verdict.semimagic and not verdict.magic
     assert set(verdict.row_sums + verdict.column_sums) == {260} and verdict.diagonal_sums == (328, 192)
-    assert verdict.symmetries == ("a half turn maps moves 1-32 onto 33-64",)
+    assert verdict.symmetry_sentences == ("a half turn maps moves 1-32 onto 33-64",)
     assert kt.verify("2 7 6/9 5 1/4 3 8", piece="king+knight").magic
 
 
 def test_symmetries_of_tours():
-    assert kt.verify("1 2 3/6 5 4/7 8 9", piece="wazir").symmetries == (
+    assert kt.verify("1 2 3/6 5 4/7 8 9", piece="wazir").symmetry_sentences == (
         "a half turn reverses the tour, taking step 1 to step 9",
     )
-    ring = kt.verify("1 2 3/8 # 4/7 6 5", piece="wazir").symmetries
+    ring = kt.verify("1 2 3/8 # 4/7 6 5", piece="wazir").symmetry_sentences
     assert len(ring) == 7 and "a quarter turn clockwise maps moves 1-2 onto 3-4" in ring
 
 

@@ -1,4 +1,4 @@
-"""Heat maps of the tours that start on each square, and of those that use each move.
+"""Heat maps: of the tours that start on each square or use each move, and of a method's successes.
 
 Colours show shares, which are quotients of exact integers, so counts of any length can be drawn. A long
 strip is folded into bands, and a box is laid out layer by layer. A move that wraps round the board, or
@@ -7,14 +7,17 @@ crosses a fold, is drawn as two pieces.
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from knight_tours import disk
 from knight_tours.notation import column_name
 from knight_tours.pictures.layers import Layers
+from knight_tours.pictures.route import picture_format
 from knight_tours.pictures.style import plain_style
 from knight_tours.question import Question
 from knight_tours.store.tables import Table
@@ -23,15 +26,17 @@ from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
 
 if TYPE_CHECKING:
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Normalize
     from matplotlib.figure import Figure
-
-FORMATS = ("png", "svg", "pdf")
+    from matplotlib.typing import ColorType
 
 Point = tuple[float, float]
 _INK, _FAINT, _EMPTY, _HOLE = "#222222", "#9a9a9a", "#f1f1f1", "#bdbdbd"
 _WIDEST_INCHES = 11.0
 _SMALLEST_POINTS = 4.2
 _LONGEST_EXACT = 27  # digits
+_PANELS_ACROSS = 3
 
 
 def start_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str = "") -> "Figure":
@@ -45,19 +50,25 @@ def start_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str
     scale = sheet.colour_bar(
         LogNorm(least, most) if most > 30 * least else Normalize(0, most), "Share of the tours (%)"
     )
-    colours: list[Any] = [scale.to_rgba(share) if share else _EMPTY for share in shares]
-    sheet.fill(board.cells, colours)
-
     labels = [_in_lines(count) for count in counts] if digits <= _LONGEST_EXACT else []
     if sheet.points_for(labels) < _SMALLEST_POINTS:
-        labels = [
-            f"{share:#.2g}%" if 0 < share < 9.95 else f"{share:.0f}%" if share else "0" for share in shares
-        ]
-    if (points := sheet.points_for(labels)) >= _SMALLEST_POINTS:
-        for cell, label, share, colour in zip(board.cells, labels, shares, colours, strict=True):
-            dark = share and 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] < 0.53
-            ink = "white" if dark else _INK if share else _FAINT
-            sheet.write(sheet.place(cell), label, points, ink)
+        labels = [f"{each:#.2g}%" if 0 < each < 9.95 else f"{each:.0f}%" if each else "0" for each in shares]
+    sheet.shade(board.cells, shares, labels, scale)
+    return sheet.figure
+
+
+@plain_style()
+def rate_heatmap(board: Board, panels: Mapping[str, Mapping[Cell, float]]) -> "Figure":
+    """`panels` has, under each title, the share of successes from each square, from 0 to 1."""
+    from matplotlib.colors import Normalize
+
+    sheet = _Sheet(board, 0.45, *panels)
+    scale = sheet.colour_bar(Normalize(0, 100), "Successes from the square (%)")
+    for axes, rates in zip(sheet.panels, panels.values(), strict=True):
+        sheet.axes = axes
+        shares = [100 * rate for rate in rates.values()]
+        labels = [f"{share if share in (0, 100) else min(max(share, 1), 99):.0f}" for share in shares]
+        sheet.shade(list(rates), shares, labels, scale)
     return sheet.figure
 
 
@@ -83,7 +94,7 @@ def move_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str 
         style: dict[str, Any] = {"colors": _FAINT, "linewidths": thickest / 7, "linestyles": "dotted"}
         if used:
             style = {
-                "colors": [scale.to_rgba(share) for share, _ in chosen],
+                "colors": scale.to_rgba(np.array([share for share, _ in chosen])),
                 "linewidths": [thickest * (0.14 + 0.86 * share / most) for share, _ in chosen],
                 "capstyle": "round",
             }
@@ -96,10 +107,7 @@ def move_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str 
 
 
 def format_of(path: Path) -> str:
-    ending = path.suffix.lower().removeprefix(".")
-    if ending not in FORMATS:
-        raise BadInput(f"cannot write {path}: a heat map's name must end in .png, .svg or .pdf")
-    return ending
+    return picture_format(path, ("png", "svg", "pdf"))
 
 
 def require_board(question: Question) -> Board:
@@ -108,8 +116,8 @@ def require_board(question: Question) -> Board:
     return question.board
 
 
+@plain_style()
 def table_heatmap(table: Table, *, moves: bool, title: str | None = None) -> "Figure":
-    """Call this in the `plain_style`."""
     question = table.question
     if title is None:
         ends = "ending on" if question.kind != "closed" and not question.directed else "from"
@@ -118,12 +126,12 @@ def table_heatmap(table: Table, *, moves: bool, title: str | None = None) -> "Fi
     return draw(require_board(question), values, table.tours, title=title)
 
 
+@plain_style()
 def save_heatmap(figure: "Figure", path: Path) -> None:
     """The same table always gives the same bytes."""
     ending, data = format_of(path), io.BytesIO()
     undated = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[ending]
-    with plain_style():
-        figure.savefig(data, format=ending, dpi=200, bbox_inches="tight", facecolor="white", metadata=undated)
+    figure.savefig(data, format=ending, dpi=200, bbox_inches="tight", facecolor="white", metadata=undated)
     disk.write_file(path, data.getvalue())
 
 
@@ -136,9 +144,12 @@ def _in_lines(count: int) -> str:
 
 
 class _Sheet:
-    """A figure with the board's outline, holes and coordinates. One unit is a square, and y runs down."""
+    """A figure with a panel for each title: the board's outline, holes and coordinates.
 
-    def __init__(self, board: Board, inches: float, title: str) -> None:
+    Whatever is added goes on the panel `axes`. One unit is a square, and y runs down.
+    """
+
+    def __init__(self, board: Board, inches: float, *titles: str) -> None:
         from matplotlib.figure import Figure
 
         self.board = board
@@ -154,14 +165,23 @@ class _Sheet:
             width, height = self.layers.size
         self.inches = min(inches, _WIDEST_INCHES / max(width, height))
 
-        self.width, self.height = (width + 1.6) * self.inches, (height + 1.4) * self.inches
+        abreast, lines = min(len(titles), _PANELS_ACROSS), math.ceil(len(titles) / _PANELS_ACROSS)
+        wide, high = (width + 1.6) * self.inches, (height + 1.4) * self.inches
+        gap_across, gap_down = max(2.4 - wide, 0), 0.4  # inches between panels, which their titles need
+        self.width = abreast * (wide + gap_across) - gap_across
+        self.height = lines * (high + gap_down) - gap_down
         self.figure = Figure(figsize=(self.width, self.height))
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(-1.3, width + 0.3), ylim=(height + 0.4, -1))
-        self.axes.set_axis_off()
-        self.axes.set_title(title, fontsize=11, color=_INK, parse_math=False, pad=0)
-        self.fill(sorted(board.holes), [_HOLE] * len(board.holes), hole=True)
-        for layer, first in product(range(board.layers), range(0, self.long, self.band)):
-            self._frame(first, min(first + self.band, self.long) - 1, layer)
+        grid = self.figure.add_gridspec(lines, abreast, left=0, right=1, bottom=0, top=1)
+        grid.update(wspace=gap_across / wide, hspace=gap_down / high)
+        limits = {"xlim": (-1.3, width + 0.3), "ylim": (height + 0.4, -1)}
+        self.panels = [self.figure.add_subplot(grid[at], **limits) for at in range(len(titles))]
+        for axes, title in zip(self.panels, titles, strict=True):
+            self.axes = axes
+            axes.set_axis_off()
+            axes.set_title(title, fontsize=11, color=_INK, parse_math=False, pad=0)
+            self.fill(sorted(board.holes), [_HOLE] * len(board.holes), hole=True)
+            for layer, first in product(range(board.layers), range(0, self.long, self.band)):
+                self._frame(first, min(first + self.band, self.long) - 1, layer)
 
     def place(self, cell: Cell) -> Point:
         if self.board.is_box:
@@ -170,7 +190,7 @@ class _Sheet:
         across = cell[1 - self.long_axis] + band * self.pitch
         return (along, across) if self.long_axis else (across, along)
 
-    def fill(self, cells: Sequence[Cell], colours: Sequence[Any], *, hole: bool = False) -> None:
+    def fill(self, cells: Sequence[Cell], colours: Sequence["ColorType"], *, hole: bool = False) -> None:
         from matplotlib.collections import PolyCollection
 
         corners = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
@@ -180,6 +200,19 @@ class _Sheet:
             style = {"facecolors": "white", "edgecolors": colours, "linewidths": 0, "hatch": "////"}
         if cells:
             self.axes.add_collection(PolyCollection(squares, **style))
+
+    def shade(
+        self, cells: Sequence[Cell], shares: Sequence[float], labels: Sequence[str], scale: "ScalarMappable"
+    ) -> None:
+        """Colour each square by its share, and label it if all the labels can be read."""
+        colours = list(map(tuple, scale.to_rgba(np.array(shares))))
+        self.fill(cells, [colour if share else _EMPTY for share, colour in zip(shares, colours, strict=True)])
+        if (points := self.points_for(labels)) >= _SMALLEST_POINTS:
+            for cell, label, share, colour in zip(cells, labels, shares, colours, strict=True):
+                dark = 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] < 0.53
+                self.write(
+                    self.place(cell), label, points, _FAINT if not share else "white" if dark else _INK
+                )
 
     def lines(self, a: Cell, b: Cell) -> list[Sequence[Point]]:
         """A move as one line, or as two that run from its squares to the sides of their bands."""
@@ -215,7 +248,7 @@ class _Sheet:
     def write(self, point: Point, text: str, points: float, ink: str = _INK) -> None:
         self.axes.text(*point, text, fontsize=points, color=ink, ha="center", va="center", zorder=5)
 
-    def colour_bar(self, norm: Any, label: str, lightest: float = 0.06) -> Any:
+    def colour_bar(self, norm: "Normalize", label: str, lightest: float = 0.06) -> "ScalarMappable":
         """Draw the scale under the board, and return it."""
         from matplotlib import cm, colormaps, colors, ticker
 

@@ -1,15 +1,17 @@
 """A route as a picture file: SVG, PNG, or a GIF of the piece walking it."""
 
 import io
-import os
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from knight_tours import disk
 from knight_tours.notation import size_name
+from knight_tours.options import FilePath, file_path, true_or_false
 from knight_tours.pictures.style import plain_style
 from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, TooLarge
@@ -17,6 +19,8 @@ from tour_engine.errors import BadInput, TooLarge
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from PIL.Image import Image
+
+log = logging.getLogger(__name__)
 
 MAX_CELLS = 1_000_000
 MAX_DETAILED_CELLS = 10_000
@@ -44,26 +48,23 @@ class Picture:
         return "<Picture: it shows in a notebook; give draw a path to write a file>"
 
 
-def picture_format(path: str | os.PathLike[str], formats: Sequence[str] = ("svg", "png", "gif")) -> str:
-    ending = Path(path).suffix.lower()[1:]
-    if ending not in formats:
+def picture_format(path: FilePath | None, formats: Sequence[str]) -> str:
+    """The ending of a file that can be written. Without a file, a picture is SVG."""
+    if path is None:
+        return "svg"
+    file = file_path("a picture's name", path)
+    if (ending := file.suffix.lower()[1:]) not in formats:
         endings = f".{', .'.join(formats[:-1])} or .{formats[-1]}"
         raise BadInput(f"cannot tell what to draw from the name {path}: it must end in {endings}")
+    disk.require_writable(file)
     return ending
 
 
-def draw_route(
-    board: Board,
-    cells: Sequence[Cell],
-    path: str | os.PathLike[str] | None,
-    *,
-    closed: bool,
-    numbers: bool = False,
-    arrows: bool = False,
-    first: int = 1,
-) -> Picture | None:
-    """Write the picture, or without `path` return it."""
-    ending = "svg" if path is None else picture_format(path)
+def check_picture(board: Board | None, path: FilePath | None, *, numbers: bool = False) -> str:
+    """The format, if a route on this board can be drawn to `path`."""
+    if board is None:
+        raise BadInput("a tour of a graph has no picture")
+    ending = picture_format(path, ("svg", "png", "gif"))
     limit = MAX_DETAILED_CELLS if numbers or ending == "gif" else MAX_CELLS
     if prod(board.sides) > limit or max(board.sides) > MAX_SIDE:
         what = "a GIF" if ending == "gif" else "a picture with numbers" if numbers else "a picture"
@@ -71,30 +72,36 @@ def draw_route(
             f"{size_name(board)} is too large to draw: "
             f"the limit for {what} is {limit:,} squares and a side of {MAX_SIDE:,}"
         )
+    return ending
+
+
+def draw_route(
+    board: Board,
+    cells: Sequence[Cell],
+    path: FilePath | None,
+    *,
+    closed: bool,
+    numbers: bool,
+    arrows: bool,
+    first: int = 1,
+) -> Picture | None:
+    numbers, arrows = true_or_false("numbers", numbers), true_or_false("arrows", arrows)
+    ending = check_picture(board, path, numbers=numbers)
     with plain_style():
-        data = _render(board, cells, ending, closed, first if numbers else None, arrows)
+        return deliver(_render(board, cells, ending, closed, first if numbers else None, arrows), path)
+
+
+def deliver(data: bytes, path: FilePath | None) -> Picture | None:
+    """Write the picture, or without `path` return it."""
     if path is None:
         return Picture(data)
-    write_picture(path, data)
+    disk.write_file(file_path("a picture's name", path), data)
+    log.info("Wrote %s.", path)
     return None
-
-
-def write_picture(path: str | os.PathLike[str], data: bytes) -> None:
-    if not Path(path).parent.is_dir():
-        raise BadInput(f"cannot write {path}: there is no such folder")
-    disk.write_file(Path(path), data)
-
-
-def notebook_svg(board: Board, cells: Sequence[Cell], *, closed: bool) -> str | None:
-    if prod(board.sides) > MAX_DETAILED_CELLS:
-        return None
-    picture = draw_route(board, cells, None, closed=closed, numbers=max(board.sides) <= 12)
-    return picture.svg if picture else None
 
 
 def gif_of(frames: Sequence["Image"], pauses: Sequence[int]) -> bytes:
     """`pauses` are milliseconds. All frames share a palette, so that nothing flickers."""
-    import numpy as np
     from PIL import Image
 
     samples = np.concatenate([np.asarray(frame)[::3, ::3] for frame in frames])
@@ -108,8 +115,6 @@ def gif_of(frames: Sequence["Image"], pauses: Sequence[int]) -> bytes:
 def _render(
     board: Board, cells: Sequence[Cell], ending: str, closed: bool, first: int | None, arrows: bool
 ) -> bytes:
-    import numpy as np
-
     from knight_tours.pictures.scene import INK, Scene
 
     scene = Scene(board, numbered=first is not None)

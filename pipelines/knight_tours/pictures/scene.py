@@ -14,7 +14,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from knight_tours.notation import column_name
@@ -22,13 +22,14 @@ from knight_tours.pictures.layers import Layers
 from tour_engine.board import KNIGHT, Board, Cell
 from tour_engine.places import legal_moves
 
-Points = NDArray[np.floating[Any]]
+Points = NDArray[np.float64]
 
 _LIGHT, _DARK, _EDGE, _LABEL = "#f7f2e7", "#e2d7c0", "#6b6558", "#6b6558"
 INK, _START, _END, WRONG, _NUMERAL = "#1f3f66", "#1b7f5c", "#c75b12", "#d7191c", "#14243a"
 CHOSEN, DEAD, ADDED = "#ffdf6b", "#f2938c", "#12a150"
 LINES = (INK, "#b0632c", "#7b4ea3", "#2a8fa8", "#b8487e", "#7a7a1e", "#5c6f85", "#d19a1f")
 _CAPTION_POINTS, _CAPTION_INCHES, _LETTERS_AN_INCH = 11, 4.8, 11.4
+_SQUARE = 0.5 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _DETAILED_SIDE = 120
 """Past this, squares are too small to be seen, and are neither chequered nor dotted."""
 
@@ -95,12 +96,12 @@ class Scene:
         return photograph
 
     def add_moves(
-        self, moves: Any, colour: str, *, weight: float = 1, dashed: bool = False, arrows: bool = False
+        self, moves: ArrayLike, colour: str, *, weight: float = 1, dashed: bool = False, arrows: bool = False
     ) -> list[Artist]:
         """`moves` are pairs of cells. One that the piece cannot make is red."""
-        if not len(moves):
-            return []
         board, squares = self.board, np.asarray(moves, dtype=np.int64)
+        if not len(squares):
+            return []
         legal = legal_moves(board, board.place(list(squares.reshape(-1, len(board.sides)).T)))[::2]
         starts, stops = self._centres(squares[:, 0]), self._centres(squares[:, 1])
         leaps, returns, wrapped = self._find_leaps(squares[:, 0], squares[:, 1])
@@ -118,10 +119,7 @@ class Scene:
             ends = np.concatenate([starts[wrapped], stops[wrapped]])
             halves = _segments(ends, ends + np.concatenate([leaps[wrapped], returns[wrapped]]))
             artists.append(self._add(halves, edgecolor=colour, linestyle=dashes, **line))
-            outline = (np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - 0.5) * (
-                board.cols + 0.3,
-                board.rows + 0.3,
-            )
+            outline = _SQUARE * (board.cols + 0.3, board.rows + 0.3)
             layers = self._corners[:, None] + outline + (board.cols / 2, board.rows / 2)
             artists[-1].set_clip_path(Path.make_compound_path_from_polys(layers), self._axes.transData)
         if between.any():
@@ -179,7 +177,7 @@ class Scene:
         return [backing, self._fill(path, _NUMERAL)]
 
     def add_tint(self, cells: Sequence[Cell], colour: str) -> Artist:
-        corners = self._centres(cells)[:, None] + 0.5 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        corners = self._centres(cells)[:, None] + _SQUARE
         return self._fill(Path.make_compound_path_from_polys(corners), colour)
 
     def add_piece(self, cell: Cell) -> Artist:
@@ -202,7 +200,7 @@ class Scene:
     def _rings(self, points: Points, radius: float) -> Artist:
         return self._add(_discs(points, radius), facecolor="white", edgecolor=INK, linewidth=self._width / 2)
 
-    def _centres(self, cells: Any) -> Points:
+    def _centres(self, cells: ArrayLike) -> Points:
         array = np.asarray(cells)
         return np.asarray(array[:, 1::-1] + 0.5 + self._corners[array[:, 2] if self.board.is_box else 0])
 

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,8 @@ from math import prod
 from typing import TYPE_CHECKING, overload
 
 from knight_tours.notation import laid_out, size_name
-from knight_tours.pictures.route import Picture, gif_of, picture_format, write_picture
+from knight_tours.options import FilePath
+from knight_tours.pictures.route import Picture, deliver, gif_of, picture_format
 from knight_tours.pictures.style import plain_style
 from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, TooLarge
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
     from knight_tours.pictures.scene import Scene
 
-FORMATS = ("html", "gif")
 _WIDEST_TEXT = 30
 """Rows or columns of a diagram in the terminal."""
 _SECONDS_A_WORD = 0.12
@@ -52,24 +51,20 @@ class Stage:
         """What else is written on the board, such as each candidate's onward moves."""
         return {self._board.cells[v]: text for v, text in self._sketch.labels.items()} if self._board else {}
 
-    def draw(self, path: str | os.PathLike[str] | None = None) -> Picture | None:
+    def draw(self, path: FilePath | None = None) -> Picture | None:
         """Write an SVG or PNG, or without `path` return the picture."""
-        ending = "svg" if path is None else picture_format(path, ("svg", "png"))
+        ending = picture_format(path, ("svg", "png"))
         with plain_style():
-            scene = _scene(_drawable(self._board), [self.caption])
+            scene = _scene(self._board, [self.caption])
             _paint(scene, self._sketch)
             scene.add_caption(self.caption)
-            data = scene.to_bytes(ending)
-        if path is None:
-            return Picture(data)
-        write_picture(path, data)
-        return None
+            return deliver(scene.to_bytes(ending), path)
 
     def __str__(self) -> str:
         board, sketch = self._board, self._sketch
         lines = textwrap.wrap(self.caption, 80, break_on_hyphens=False)
         labels = {**{v: str(step) for step, v in enumerate(sketch.path, 1)}, **sketch.labels}
-        if board and labels and max(board.rows, board.cols) <= _WIDEST_TEXT:
+        if board and _has_pictures(board) and labels and max(board.rows, board.cols) <= _WIDEST_TEXT:
             lines += ["", laid_out(board, {board.cells[v]: text for v, text in labels.items()}, "    "), ""]
         return "\n".join(lines)
 
@@ -77,7 +72,7 @@ class Stage:
         return f"<Stage: {self.caption}>"
 
     def _repr_svg_(self) -> str | None:
-        picture = self.draw() if has_pictures(self._board) else None
+        picture = self.draw() if _has_pictures(self._board) else None
         return picture.svg if picture else None
 
 
@@ -93,7 +88,7 @@ class Stages(Sequence[Stage]):
         """A stage that is only words keeps the diagram of the one before."""
         sketches: list[Sketch] = []
         for sketch in self._tell():
-            if not has_pictures(self._board):
+            if not _has_pictures(self._board):
                 sketch = Sketch(sketch.caption)
             elif sketches and not sketch.has_diagram:
                 sketch = replace(sketches[-1], caption=sketch.caption)
@@ -112,14 +107,14 @@ class Stages(Sequence[Stage]):
             return Stages(self._board, self._title, self._sketches[index].copy)
         return Stage(self._board, self._sketches[index])
 
-    def draw(self, path: str | os.PathLike[str]) -> None:
+    def draw(self, path: FilePath) -> None:
         """Write one HTML page or an animated GIF, by the ending of `path`."""
-        if picture_format(path, FORMATS) == "html":
+        if check_stages(self._board, path) == "html":
             data = self._html(page=True).encode()
         else:
             pauses = [1000 + round(1000 * _SECONDS_A_WORD * len(each.caption.split())) for each in self]
             data = gif_of(list(self._frames(captioned=True)), pauses)
-        write_picture(path, data)
+        deliver(data, path)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self))
@@ -128,11 +123,11 @@ class Stages(Sequence[Stage]):
         return "\n".join(f"{number}. {stage.caption}" for number, stage in enumerate(self, 1))
 
     def _repr_html_(self) -> str | None:
-        return self._html(page=False) if has_pictures(self._board) else None
+        return self._html(page=False) if _has_pictures(self._board) else None
 
     def _frames(self, *, captioned: bool) -> Iterator["Image"]:
         with plain_style():
-            scene = _scene(_drawable(self._board), [each.caption for each in self] if captioned else [])
+            scene = _scene(self._board, [each.caption for each in self] if captioned else [])
             photograph = scene.camera(0.55 if captioned else 0.7)
             for number, sketch in enumerate(self._sketches, 1):
                 artists = _paint(scene, sketch)
@@ -154,29 +149,28 @@ class Stages(Sequence[Stage]):
         return jinja.from_string(template).render(title=self._title, stages=stages, page=page)
 
 
-def has_pictures(board: Board | None) -> bool:
+def _has_pictures(board: Board | None) -> bool:
     return board is not None and prod(board.sides) <= LARGEST_DIAGRAM
 
 
-def check_stages_file(board: Board | None, path: str | os.PathLike[str]) -> None:
-    picture_format(path, FORMATS)
+def check_stages(board: Board | None, path: FilePath) -> str:
+    """The format, if the stages on this board can be drawn to `path`."""
     _drawable(board)
+    return picture_format(path, ("html", "gif"))
 
 
 def _drawable(board: Board | None) -> Board:
     if board is None:
         raise BadInput("the stages on a bare graph have no pictures")
-    if not has_pictures(board):
-        raise TooLarge(
-            f"{size_name(board)} is too large to draw stages: the limit is {LARGEST_DIAGRAM} squares"
-        )
+    if not _has_pictures(board):
+        raise TooLarge(f"{size_name(board)} is past the limit for drawing stages: {LARGEST_DIAGRAM} squares")
     return board
 
 
-def _scene(board: Board, captions: Sequence[str]) -> "Scene":
+def _scene(board: Board | None, captions: Sequence[str]) -> "Scene":
     from knight_tours.pictures.scene import Scene
 
-    return Scene(board, numbered=True, captions=captions)
+    return Scene(_drawable(board), numbered=True, captions=captions)
 
 
 def _paint(scene: "Scene", sketch: Sketch) -> list["Artist"]:

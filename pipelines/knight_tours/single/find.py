@@ -1,28 +1,105 @@
-"""Finding a tour: from a question to the engine's goal, and from its answer to a Tour with its stages."""
+"""`find` and `completions`: from a question to the engine's goal, and from its answer to a Tour."""
 
+import logging
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, overload
+from numbers import Integral
+from typing import Unpack, get_args, overload
 
-from knight_tours.formats.grids import Route
-from knight_tours.notation import piece_name
-from knight_tours.pictures.stages import Stages
+import numpy as np
+
+from knight_tours.options import Options, file_path, keywords, positive_number, true_or_false, whole_number
+from knight_tours.pictures.route import check_picture
+from knight_tours.pictures.stages import Stage, Stages, check_stages
 from knight_tours.question import Question, motion_of, rule_of
+from knight_tours.question_row import QuestionRow
+from knight_tours.single.counted import Counted, EffortThenCount
+from knight_tours.single.options import CompletionOptions, FindOptions, Written
 from knight_tours.single.symmetry import WORDS, among
-from knight_tours.tour import Finding, Tour
-from tour_engine.board import KNIGHT, Board, Cell
+from knight_tours.single.written import puzzle_of
+from knight_tours.text import choose, plural, quote
+from knight_tours.tour import Finding, Square, Tour
+from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, NoTour, TooLarge, Unfinished
 from tour_engine.finding.conditions import Conditions
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Effort, Listener, OutOfTime, Sketch
 from tour_engine.finding.goal import MAX_SEARCHED_SQUARES, Goal
-from tour_engine.finding.methods import Method, every_completion, find_tour
+from tour_engine.finding.methods import Method, _verified, every_completion, find_tour
 from tour_engine.finding.warnsdorff import Stalled, TieBreak
 from tour_engine.graph import Graph
 from tour_engine.places import Indexes, Squares, cell_of, places, vertex_of
 from tour_engine.problem import Symmetric
+
+log = logging.getLogger(__name__)
+
+
+@keywords
+def find(board: object = None, **options: Unpack[FindOptions]) -> Tour:
+    """One verified tour of a board or graph. The keywords are the options of `knight-tours find`.
+
+    `complete` is a partial tour in any form that `verify` takes; a grid makes `board` unnecessary.
+    Raises NoTour with the proof that there is none, or Unfinished with the limit that stopped the search.
+    Either has `stages`, `passes` and `backtracks`, and Warnsdorff's last pass as `path` and `length`.
+
+    >>> find("8x8", start="e4", kind="closed").names[0]
+    'e4'
+    """
+    search = search_for(*puzzle_of(board, options.get("complete"), options), options)
+    explain = true_or_false("explain", options.get("explain"))
+    if options.get("out") is None:
+        return search.tour([] if explain else None, aloud=explain)
+    out = file_path("out", options["out"])
+    (check_stages if explain else check_picture)(search.question.board, out)
+    try:
+        tour = search.tour([] if explain else None)
+    except (NoTour, Unfinished) as failure:
+        if explain and hasattr(failure, "stages"):
+            failure.stages.draw(out)
+        raise
+    (tour.stages if explain else tour).draw(out)
+    return tour
+
+
+@keywords
+def completions(
+    puzzle: Written, *, board: object = None, **options: Unpack[CompletionOptions]
+) -> Iterator[Tour]:
+    """Every tour that keeps the puzzle's numbers, as each is found, up to any `limit`.
+
+    Raises NoTour if there is none.
+
+    >>> len(list(completions(". . . 1 / . . . . / 12 . . .")))
+    1
+    """
+    limit = None if options.get("limit") is None else whole_number("the limit", options["limit"], 1)
+    return search_for(*puzzle_of(board, puzzle, options), options).completions(limit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found(QuestionRow):
+    """A tour as a row, with its squares' names in `tour`."""
+
+    closed: bool | None = None
+    tour: list[str] | None = None
+    passes: int | None = None
+    backtracks: int | None = None
+
+    @staticmethod
+    def of(tour: Tour) -> "Found":
+        assert tour._finding is not None
+        question, tally, _ = tour._finding
+        return Found(**{**vars(question.row), **tally}, closed=tour.closed, tour=tour.names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Missed(Found):
+    """The `row` of a failure, if the method counted its passes or backtracks."""
+
+    path: list[str] | None
+    length: int | None
 
 
 @dataclass(frozen=True)
@@ -38,57 +115,71 @@ class Search:
     seed: int = 0
     seconds: float = 60.0
 
-    def tour(self, listener: Listener | None = None) -> Tour:
-        """A failure carries `passes`, `backtracks`, `stages`, and the last pass's `path` and `length`."""
-        goal, told = goal_of(self.question), list[Sketch]()
+    def tour(self, told: list[Sketch] | None = None, *, aloud: bool = False) -> Tour:
+        """The stages are added to `told` as they happen, and if `aloud` printed on standard error."""
+        question, goal = self.question, goal_of(self.question)
 
         def hear(sketch: Sketch) -> None:
+            assert told is not None
             told.append(sketch)
-            if listener:
-                listener(sketch)
+            if aloud:
+                print(Stage(question.board, sketch), file=sys.stderr)
 
-        effort = Effort(self.seed, self.seconds, listener and hear)
+        effort = self.effort(None if told is None else hear)
         try:
             with self._in_full():
                 route = self.route(goal, effort)
         except TooLarge:
             raise
         except (NoTour, Unfinished) as failure:
-            path = list(self._squares(failure.route)) if isinstance(failure, Stalled) else None
-            told.append(Sketch(f"{str(failure)[0].upper()}{str(failure)[1:].rstrip('.')}."))
-            vars(failure).update(
-                {"passes": None, "backtracks": None, **effort.tally},
-                path=path,
-                length=path and len(path),
-                stages=self._stages(told if listener else None),
-            )
+            if told is not None:
+                told.append(Sketch(f"{str(failure)[0].upper()}{str(failure)[1:].rstrip('.')}."))
+            self._describe(failure, effort.tally, self._stages(told))
             raise
         closed = replace(goal, kind="closed").allows(int(route[0]), int(route[-1]))
-        if listener:
+        if told is not None:
             last = route.tolist() if goal.size <= LARGEST_DIAGRAM else []
             if not told or list(told[-1].path) != last:
                 told.append(Sketch(f"The finished tour is {'closed' if closed else 'open'}.", last, closed))
-        stages = replace(self, seconds=math.inf)._stages(told if listener else None)
-        cells = self._squares(route)
-        return Tour(self.question.board, cells, closed=closed, finding=Finding(effort.tally, stages))
+        finding = Finding(question, effort.tally, replace(self, seconds=math.inf)._stages(told))
+        return Tour(question.board, self._squares(route), closed=closed, kind=question.kind, finding=finding)
+
+    def effort(self, listener: Listener | None = None) -> Effort:
+        if self.method == "auto" and not (self.clues or self.semimagic):
+            return EffortThenCount(self.question, self.seed, self.seconds, listener)
+        return Effort(self.seed, self.seconds, listener)
 
     def route(self, goal: Goal, effort: Effort) -> Indexes:
-        return find_tour(
-            goal,
-            effort,
-            self.method,
-            tie_break=self.tie_break,
-            passes=self.passes,
-            clues=self.clues,
-            magic=self.semimagic,
-            conditions=conditions_of(self.question),
-        )
+        conditions = conditions_of(self.question)
+        try:
+            return find_tour(
+                goal,
+                effort,
+                self.method,
+                tie_break=self.tie_break,
+                passes=self.passes,
+                clues=self.clues,
+                magic=self.semimagic,
+                conditions=conditions,
+            )
+        except Counted as count:
+            if count.route is None:
+                raise NoTour("an exact count gives 0") from None
+            effort.say("The searches were slow, so count all the tours, and draw one of them by chance.")
+            return _verified(goal, np.array(count.route), {}, conditions, "the sampler")
 
-    def completions(self) -> Iterator[Tour]:
-        goal, effort = goal_of(self.question), Effort(self.seed, self.seconds)
+    def completions(self, limit: int | None) -> Iterator[Tour]:
+        question, found = self.question, 0
+        effort, finding = Effort(self.seed, self.seconds), Finding(question, {}, None)
+        routes = every_completion(goal_of(question), effort, self.clues or {}, conditions_of(question))
         with self._in_full():
-            for route in every_completion(goal, effort, self.clues or {}, conditions_of(self.question)):
-                yield Tour(self.question.board, self._squares(route))
+            for route in routes:
+                if found == limit:
+                    log.info("Stopped at %s. There are more: raise --limit.", plural(found, "completion"))
+                    return
+                found += 1
+                yield Tour(question.board, self._squares(route), kind=question.kind, finding=finding)
+        log.info("The completion is unique." if found == 1 else f"These are all {found:,} completions.")
 
     @contextmanager
     def _in_full(self) -> Iterator[None]:
@@ -97,11 +188,18 @@ class Search:
             yield
         except NoTour as proof:
             fitting = " with the given steps" if self.clues and self.method != "euler" else ""
-            raise NoTour(f"No {wanted(self.question)}{fitting} exists: {proof}.") from None
+            raise NoTour(f"No {_wanted(self.question.row)}{fitting} exists: {proof}.") from None
         except OutOfTime as limit:
             raise OutOfTime(with_remedy(limit)) from None
 
-    def _squares(self, route: Sequence[int] | Indexes) -> Sequence[Any]:
+    def _describe(self, failure: Exception, tally: Mapping[str, int], stages: Stages) -> None:
+        path = list(self._squares(failure.route)) if isinstance(failure, Stalled) else None
+        names, length = (Tour(self.question.board, path).names, len(path)) if path else (None, None)
+        row = Missed(**{**vars(self.question.row), **tally}, path=names, length=length)
+        vars(failure).update(passes=row.passes, backtracks=row.backtracks, path=path, length=length)
+        vars(failure).update(stages=stages, row=row if tally else None)
+
+    def _squares(self, route: Sequence[int] | Indexes) -> Sequence[Square]:
         if board := self.question.board:
             return _Cells(places(board)[route], board)
         return tuple(self.question.labels[v] for v in route)
@@ -109,15 +207,31 @@ class Search:
     def _stages(self, told: list[Sketch] | None) -> Stages:
         method = "semimagic" if self.semimagic else self.method
         named = f"{method.title()}'s" if method in ("warnsdorff", "euler", "vandermonde") else f"The {method}"
-        title = f"{named} method: {wanted(self.question)}"
+        title = f"{named} method: {_wanted(self.question.row)}"
         return Stages(self.question.board, title, self._retell if told is None else told.copy)
 
-    def _retell(self) -> Sequence[Sketch]:
-        try:
-            return self.tour(lambda sketch: None).stages._sketches
-        except (NoTour, Unfinished) as failure:
-            stages: Stages = vars(failure)["stages"]
-            return stages._sketches
+    def _retell(self) -> list[Sketch]:
+        told: list[Sketch] = []
+        with suppress(NoTour, Unfinished):
+            self.tour(told)
+        return told
+
+
+def search_for(question: Question, clues: Mapping[int, int] | None, options: Options) -> Search:
+    """The search that the options describe, checked."""
+    given = {name: value for name, value in options.items() if value is not None}
+    method: Method = choose("method", given.get("method", Search.method), get_args(Method))
+    ties: TieBreak = choose("tie-break", given.get("tie_break", Search.tie_break), get_args(TieBreak))
+    if method != "warnsdorff" and (own := given.keys() & {"tie_break", "passes"}):
+        raise BadInput(f"--{max(own).replace('_', '-')} goes only with --method warnsdorff")
+    semimagic = true_or_false("semimagic", given.get("semimagic"))
+    if semimagic and (method != "auto" or clues is not None):
+        raise BadInput("--semimagic has a search of its own, so it cannot go with --method or --complete")
+    if not isinstance(seed := given.get("seed", Search.seed), Integral):
+        raise BadInput(f"the seed must be a whole number, not {quote(seed)}")
+    passes = whole_number("passes", given["passes"], 1) if "passes" in given else None
+    seconds = positive_number("the time limit", given.get("time_limit", Search.seconds))
+    return Search(question, method, ties, passes, semimagic, clues, int(seed), seconds)
 
 
 def with_remedy(limit: Unfinished) -> str:
@@ -154,42 +268,23 @@ def conditions_of(question: Question) -> Conditions:
     return Conditions(through, avoid, Symmetric(rule_of(symmetry)), images)
 
 
-def wanted(question: Question) -> str:
+def _wanted(row: QuestionRow) -> str:
     """Such as `closed tour of 5x5` or `open camel's tour of 8x8 (wrap both) from a1 to h8`."""
-    board = question.board
-    piece = f"{piece_name(board.leaps)}'s " if board and board.leaps != KNIGHT else ""
-    words = [f"{question.kind} {piece}tour of {question.name}"]
-    words += [f"(wrap {board.wrap})"] if board and board.wrap != "none" else []
-    for word, cell in (("from", question.start), ("to", question.end)):
-        words += [f"{word} {question.square_name(cell)}"] if cell else []
-    columns = question.columns()
-    for word, name in (("with symmetry", "symmetry"), ("through", "through"), ("avoiding", "avoid")):
-        words += [f"{word} {columns[name]}"] if columns[name] else []
-    return " ".join(words)
+    piece = f"{row.piece}'s " if row.piece not in (None, "knight") else ""
+    wrap = f" (wrap {row.wrap})" if row.wrap not in (None, "none") else ""
+    return f"{row.kind} {piece}tour of {row.board}{wrap}{demands(vars(row))}"
 
 
-def clues_of(question: Question, route: Route) -> dict[int, int]:
-    """The vertex of each given step, from 0."""
-    board = route.board
-    clues: dict[int, Cell] = {}
-    taken = set()
-    for step, cell in zip(route.steps, route.cells, strict=True):
-        name = question.square_name(cell)
-        if cell not in board:
-            raise BadInput(f"cannot complete the tour: step {step} on {name} is not on a square of the board")
-        if step - 1 in clues:
-            other = question.square_name(clues[step - 1])
-            raise BadInput(f"cannot complete the tour: step {step} is given twice, on {other} and {name}")
-        if cell in taken:
-            raise BadInput(f"cannot complete the tour: step {step} returns to {name}")
-        if step > board.squares:
-            raise BadInput(
-                f"cannot complete the tour: {name} has step {step}, but the last is {board.squares}"
-            )
-        clues[step - 1] = cell
-        taken.add(cell)
-    vertex = board.vertex.__getitem__ if board.holes else partial(vertex_of, board)
-    return {step: vertex(cell) for step, cell in clues.items()}
+def demands(row: Options) -> str:
+    """Such as ` from a1 avoiding a1-c2`, of a question's columns."""
+    words = {
+        "start": "from",
+        "end": "to",
+        "symmetry": "with symmetry",
+        "through": "through",
+        "avoid": "avoiding",
+    }
+    return "".join(f" {word} {row[name]}" for name, word in words.items() if row[name])
 
 
 class _Cells(Sequence[Cell]):

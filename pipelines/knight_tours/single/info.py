@@ -1,46 +1,65 @@
-"""What `info` says about a board."""
+"""`info`: what can be said of a board at once."""
 
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from math import comb, floor, lgamma, log, prod
-from typing import Any
+from typing import Any, Unpack
 
+from knight_tours.formats.questions import make_question
+from knight_tours.options import PatternOptions, keywords, positive_number
 from knight_tours.published.known import known_counts
-from knight_tours.question import ADDED_COLUMNS, CLOSED_ONLY, Question, conditions, size_of
-from knight_tours.single.find import conditions_of, goal_of, with_remedy
+from knight_tours.question import CLOSED_ONLY, Question
+from knight_tours.single.find import Search, demands, goal_of, with_remedy
 from knight_tours.single.symmetry import among
+from knight_tours.text import decimal_text
 from tour_engine.board import Board
 from tour_engine.errors import NoTour, Unfinished
-from tour_engine.finding.effort import Effort
 from tour_engine.finding.goal import Goal
-from tour_engine.finding.methods import find_tour
 from tour_engine.finding.obstacles import check_goal, rectangle_verdict
 from tour_engine.places import legal_offsets
 
 _EXACT_DIGITS = 1000
+_COLUMNS = "board rows cols squares piece wrap start end layers symmetry through avoid"
+
+Facts = dict[str, Any]
+"""A documented dict of values of many types, as `json.loads` would give it."""
 
 
-def board_facts(question: Question, seconds: float) -> dict[str, Any]:
-    """`closed` and `open` are True, False, or None where neither a proof nor a short search decides."""
-    board, columns = question.board, question.columns()
-    names = ("board", "rows", "cols", "squares", "piece", "wrap", "start", "end", *ADDED_COLUMNS)
-    facts = {key: columns[key] for key in names}
-    moves = facts["moves"] = _moves(board) if board else sum(map(len, goal_of(question).neighbours)) // 2
-    facts["symmetries"] = board and ["the identity", *among(board, question.motions)]
+@keywords
+def info(
+    board: object,
+    *,
+    start: object = None,
+    end: object = None,
+    time_limit: float = 5.0,
+    **options: Unpack[PatternOptions],
+) -> Facts:
+    """The facts that `knight-tours info --json` prints, with the bound and the known counts as integers.
+
+    `closed` and `open` are True, False, or None where neither a proof nor a short search decides.
+
+    >>> info("5x5")["closed"]
+    False
+    """
+    question = make_question(board, kind="closed", start=start, end=end, **options)
+    shape, seconds = question.board, positive_number("the time limit", time_limit)
+    facts: Facts = {name: getattr(question.row, name) for name in _COLUMNS.split()}
+    moves = facts["moves"] = _moves(shape) if shape else sum(map(len, goal_of(question).neighbours)) // 2
+    facts["symmetries"] = shape and ["the identity", *among(shape, question.motions)]
     for kind in ("closed", "open"):
         facts[kind], facts[f"{kind}_reason"] = _exists(replace(question, kind=kind), seconds)
     steps = question.squares - 1
     digits = None
     if moves >= steps:
         digits = (lgamma(moves + 1) - lgamma(steps + 1) - lgamma(moves - steps + 1)) / log(10)
-    facts["bound"] = str(comb(moves, steps)) if (digits or 0) < _EXACT_DIGITS else None
+    facts["bound"] = comb(moves, steps) if (digits or 0) < _EXACT_DIGITS else None
     facts["log10_bound"] = digits
-    facts["known"] = known_counts(question)
+    facts["known"] = [{**known, "tours": int(known["tours"])} for known in known_counts(question)]
     return facts
 
 
-def fact_lines(facts: dict[str, Any]) -> Iterator[str]:
+def fact_lines(facts: Facts) -> Iterator[str]:
     """Within 80 columns, except that a count is never cut."""
     for sentence in _sentences(facts):
         yield from textwrap.wrap(
@@ -48,12 +67,10 @@ def fact_lines(facts: dict[str, Any]) -> Iterator[str]:
         )
 
 
-def _sentences(facts: dict[str, Any]) -> Iterator[str]:
-    wrap = "" if facts["wrap"] == "none" else f", wrap {facts['wrap']}"
-    size = size_of(facts)
+def _sentences(facts: Facts) -> Iterator[str]:
+    wrap, ends = "" if facts["wrap"] == "none" else f", wrap {facts['wrap']}", demands(facts)
+    size = "x".join(str(facts[side]) for side in ("rows", "cols", "layers") if facts[side])
     name = size if facts["board"] == size else f"{facts['board']} ({size})"
-    ends = "".join(f" {word} {facts[key]}" for word, key in (("from", "start"), ("to", "end")) if facts[key])
-    ends += "".join(f", {words}" for words in conditions(facts | dict.fromkeys(("wrap", "start", "end"))))
     yield f"Board: {name}, {facts['piece']}{wrap}" if size else f"Graph: {facts['board']}"
     yield f"Squares: {facts['squares']}"
     yield f"Moves: {facts['moves']}"
@@ -63,16 +80,16 @@ def _sentences(facts: dict[str, Any]) -> Iterator[str]:
         answer = {True: "yes", False: "no", None: "not known"}[facts[kind]]
         yield f"{kind.capitalize()} tours{ends}: {answer}; {facts[f'{kind}_reason']}"
     bound, digits = facts["bound"], facts["log10_bound"]
-    if bound is None or len(bound) > 60:
+    if bound is None or bound >= 10**60:
         lead = f"{10 ** (digits % 1):.2f} x " if digits < 1e9 else ""
         bound = f"about {lead}10^{floor(digits) if digits < 1e9 else f'({digits:.4g})'}"
     yield f"Undirected open tours: at most C({facts['moves']}, {facts['squares'] - 1}) = {bound}"
-    sources: dict[tuple[str, bool, str], list[str]] = {}
+    sources: dict[tuple[str, bool, int], list[str]] = {}
     for known in facts["known"]:
         sources.setdefault((known["kind"], known["directed"], known["tours"]), []).append(known["source"])
     yield f"Known counts{ends}:" + " none" * (not sources)
     for (kind, directed, tours), names in sources.items():
-        yield f"  {kind}, {'directed' if directed else 'undirected'}: {tours} ({'; '.join(names)})"
+        yield f"  {kind}, {'un' * (not directed)}directed: {decimal_text(tours)} ({'; '.join(names)})"
 
 
 def _moves(board: Board) -> int:
@@ -103,7 +120,8 @@ def _exists(question: Question, seconds: float) -> tuple[bool | None, str]:
                 return rectangle_verdict(board.rows, board.cols, goal.kind == "closed")
             if given == 1 and has_closed:
                 return True, "the board has a closed tour, which can be numbered from any square"
-        find_tour(goal, Effort(seconds=seconds), conditions=conditions_of(question))
+        search = Search(question, seconds=seconds)
+        search.route(goal, search.effort())
     except NoTour as proof:
         return False, str(proof)
     except Unfinished as limit:

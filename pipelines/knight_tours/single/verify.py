@@ -1,250 +1,110 @@
-"""Whether a route is a tour: its first fault, or its properties."""
+"""`verify`: verdicts on written tours of a board or a graph, held to the moves and symmetry demanded."""
 
-import logging
-import os
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from itertools import chain, islice
-from math import prod
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Unpack
 
 import numpy as np
 
+from knight_tours.formats.conditions import named_symmetry
 from knight_tours.formats.grids import Route
-from knight_tours.notation import piece_name, size_name, square_name
-from knight_tours.pictures.route import Picture, draw_route
-from knight_tours.single.symmetry import tour_symmetries
-from knight_tours.text import plural
+from knight_tours.formats.questions import make_question
+from knight_tours.options import keywords
+from knight_tours.question import CLOSED_ONLY, KINDS, Question
+from knight_tours.single.find import conditions_of, goal_of
+from knight_tours.single.options import VerifyOptions, Written
+from knight_tours.single.verdict import Verdict, judge, of_kind, vertices_of
+from knight_tours.single.written import Mapped, chosen, node_lists_of, refuse_marks, routes_of
+from knight_tours.text import choose, quote
 from knight_tours.tour import Tour
-from tour_engine.board import Board, Cell
-from tour_engine.errors import BadInput, TooLarge
-from tour_engine.features import Features
-from tour_engine.places import Indexes, legal_moves, places
+from tour_engine.board import Board
+from tour_engine.finding.conditions import Conditions
+from tour_engine.places import Indexes
 from tour_engine.problem import Kind
 
-log = logging.getLogger(__name__)
 
-_LISTED = 8
-_features = lru_cache(maxsize=1)(Features)
+@keywords
+def verify(
+    tour: Written, *, board: object = None, nth: int | None = None, **options: Unpack[VerifyOptions]
+) -> Verdict:
+    """Judge text, a file, a Tour, a grid as nested lists, or a list of squares or of pairs.
 
+    The result is true for a tour, and otherwise names the first fault. Only what cannot be read raises.
+    Of several tours, `nth` chooses one, from 1.
 
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
-    """What `verify` found. It is true if the tour is valid, and prints as the command's report.
-
-    The sums number the tour from 1, and are empty but on a flat board without holes. `fault_step` is numbered
-    as written. A graph has no `rows` or `cols`.
+    >>> verify("example:jaenisch").semimagic
+    True
     """
-
-    valid: bool
-    rows: int | None
-    cols: int | None
-    squares: int
-    layers: int | None = None
-    fault: str | None = None
-    fault_step: int | None = None
-    closed: bool = False
-    symmetries: tuple[str, ...] = ()
-    row_sums: tuple[int, ...] = ()
-    column_sums: tuple[int, ...] = ()
-    diagonal_sums: tuple[int, ...] = ()
-    semimagic: bool = False
-    magic: bool = False
-    hint: str | None = None
-    tour: Tour | None = field(default=None, repr=False)
-
-    def __bool__(self) -> bool:
-        return self.valid
-
-    @cached_property
-    def features(self) -> dict[str, Any]:
-        """A row of `kt.features`. It is empty without a tour, on a graph, and past the features' limits."""
-        board = None if self.tour is None else self.tour._board
-        if self.tour is None or board is None:
-            return {}
-        try:
-            columns = _features(board).of(vertices_of(board, self.tour)[None], self.closed)
-        except TooLarge:
-            return {}
-        return {name: column.tolist()[0] for name, column in columns.items()}
-
-    @property
-    def headline(self) -> str:
-        if self.tour is None or not self.valid:
-            return f"Not {'a tour' if self.tour is None else 'the tour wanted'}: {self.fault}."
-        board = self.tour._board
-        first, last = Tour(board, [self.tour[0], self.tour[-1]]).names
-        whole = f"{plural(self.squares, 'square' if board else 'node').replace(',', '')} of"
-        whole += f" {size_name(board)}" if board else " the graph"
-        return f"{'A closed' if self.closed else 'An open'} tour of the {whole}, from {first} to {last}."
-
-    def __str__(self) -> str:
-        lines = [self.headline]
-        if not self.valid or self.rows is None:
-            return "\n".join([*lines, self.hint] if self.hint else lines)
-        lines.append(f"Symmetries: {'; '.join(self.symmetries) or 'none'}.")
-        if features := self.features:
-            lines.append(f"Crossings: {features['crossings']}. Turns: {features['turns']}.")
-            for title, prefix in (("Angles", "angle_"), ("Slopes", "slope_")):
-                counts = {
-                    name.removeprefix(prefix): n for name, n in features.items() if prefix in name and n
-                }
-                listed = ", ".join(f"{n} at {degrees}" for degrees, n in counts.items())
-                lines += [f"{title} (degrees): {listed}."] * bool(counts)
-        sums = {"Row": self.row_sums, "Column": self.column_sums, "Diagonal": self.diagonal_sums}
-        lines += [f"{line} sums: {_abridged(values, 30)}" for line, values in sums.items() if values]
-        return "\n".join([*lines, self._about_sums()] if self.row_sums else lines)
-
-    def _about_sums(self) -> str:
-        """Authors differ on what is magic on an oblong board, so there the word is left out."""
-        rows, columns = (len(set(sums)) == 1 for sums in (self.row_sums, self.column_sums))
-        row, column = self.row_sums[0], self.column_sums[0]
-        if self.semimagic and self.rows == self.cols:
-            return f"Magic with sum {row}." if self.magic else f"Semimagic with sum {row}, not magic."
-        if rows and columns:
-            return f"Every row sums to {row}, and every column to {column}."
-        if rows or columns:
-            same, other = ("row", "columns") if rows else ("column", "rows")
-            return f"Every {same} sums to {row if rows else column}, but the {other} differ."
-        return "Not semimagic: neither the rows nor the columns have one sum."
+    return chosen(verdicts(tour, board, **options), nth)
 
 
-def judge(route: Route, kind: Kind = "open") -> Verdict:
-    """A list may name its first square again at the end, and so claim to be closed."""
-    board, cells = route.board, route.cells
-    blank = Verdict(
-        valid=False,
-        rows=board.rows,
-        cols=board.cols,
-        squares=board.squares,
-        layers=board.layers if board.is_box else None,
-    )
-    if fault := _first_fault(route):
-        return replace(blank, fault_step=fault[0], fault=fault[1], hint=route.hint)
-    tour = Tour(board, tuple(cells[: board.squares]))
-    where, closed = places_of(board, tour), tour.closed
-    symmetries = tour_symmetries(board, where, closed=closed, first=route.first)
-    verdict = replace(blank, valid=True, tour=tour, closed=closed, symmetries=tuple(symmetries))
-    verdict = of_kind(verdict, kind, route.steps[-1])
-    return verdict if board.holes or board.is_box else _with_sums(verdict, board, where)
+def verdicts(written: Written, board: object = None, **options: Unpack[VerifyOptions]) -> Sequence[Verdict]:
+    """One for each tour in `written`, made when it is wanted."""
+    kind = None if options.get("kind") is None else choose("kind", options["kind"], KINDS)
+    if kind is None and named_symmetry(options.get("symmetry")) in CLOSED_ONLY:
+        kind = "closed"
+    asked = {**options, "kind": kind}
+    given = None if board is None else make_question(board, **asked)
+    if given and given.board is None:
+        refuse_marks(options, "a graph")
+        vertex, conditions = {str(label): v for v, label in enumerate(given.labels)}, conditions_of(given)
+        lists = node_lists_of(written, vertex)
+        return Mapped(lambda names: _on_graph(names, vertex, given, kind, conditions), lists)
+
+    @cache
+    def demands(shape: Board) -> tuple[Question, Conditions]:
+        question = make_question(shape, **{**asked, "free": None})
+        return question, conditions_of(question)
+
+    def verdict_on(route: Route) -> Verdict:
+        verdict, (question, conditions) = judge(route, kind), demands(route.board)
+        if not (verdict and verdict.tour and conditions):
+            return verdict
+        return _held_to(verdict, vertices_of(route.board, verdict.tour), question, kind, conditions)
+
+    reading: VerifyOptions = {**options, "free": None} if given else options
+    return Mapped(verdict_on, routes_of(written, given and given.board, reading))
 
 
-def of_kind(verdict: Verdict, kind: Kind, last_step: int) -> Verdict:
-    tour = verdict.tour
-    assert tour is not None
-    if kind == "open" or tour.closed == (kind == "closed") or (kind != "closed" and len(tour) == 1):
+def _held_to(
+    verdict: Verdict, route: Indexes, question: Question, kind: Kind | None, conditions: Conditions
+) -> Verdict:
+    """If no kind is demanded, a tour that closes may meet the conditions as a path or as a cycle."""
+    readings = [kind == "closed"] if kind else [False, verdict.closed]
+    if any(conditions.hold(route, closed) for closed in readings):
         return verdict
-    ends = " and ".join(Tour(tour._board, [tour[-1], tour[0]]).names)
-    why = f"its ends {ends} are{' not' * (kind == 'closed')} a move apart"
-    return replace(verdict, valid=False, fault=f"it is not {kind}, as {why}", fault_step=last_step)
+    fault = "it has a symmetry" if question.symmetry == "none" else "it has no symmetry"
+    if question.symmetry not in ("none", "any"):
+        fault = f"it lacks the symmetry {question.symmetry}"
+    for move in conditions.wrong_moves(route, readings[-1])[:1]:
+        does = "does not make" if move in conditions.through else "makes"
+        fault = f"it {does} the move {'-'.join(sorted(map(goal_of(question).name, move)))}"
+    return replace(verdict, valid=False, fault=fault)
 
 
-def is_drawable(route: Route) -> bool:
-    in_order = list(route.steps) == list(range(route.first, route.first + len(route.steps)))
-    return bool(route.cells) and in_order and all(cell in route.board for cell in route.cells)
-
-
-def picture_of(
-    route: Route, path: str | os.PathLike[str] | None, *, numbers: bool, arrows: bool
-) -> Picture | None:
-    """An unfinished or faulty path is drawn too, with a notice."""
-    verdict = judge(route)
-    if not is_drawable(route):
-        raise BadInput(f"the steps do not make one path on the board: {verdict.fault}")
-    if not verdict:
-        log.info("%s", verdict)
-    cells = route.cells[:-1] if verdict and returns_home(route) else route.cells
-    closed, first = verdict.closed, route.first
-    return draw_route(route.board, cells, path, closed=closed, numbers=numbers, arrows=arrows, first=first)
-
-
-def places_of(board: Board, cells: Sequence[Cell]) -> Indexes:
-    coordinates = np.fromiter(chain.from_iterable(cells), dtype=np.int64).reshape(-1, len(board.sides))
-    return np.asarray(board.place(list(coordinates.T)))
-
-
-def vertices_of(board: Board, cells: Sequence[Cell]) -> Indexes:
-    return np.searchsorted(places(board), places_of(board, cells)) if board.holes else places_of(board, cells)
-
-
-def returns_home(route: Route) -> bool:
-    return len(route.cells) == route.board.squares + 1 > 3 and route.cells[0] == route.cells[-1]
-
-
-def _with_sums(verdict: Verdict, board: Board, where: Indexes) -> Verdict:
-    grid = np.empty(len(where), dtype=np.int64)
-    grid[where] = np.arange(1, len(where) + 1)
-    table = grid.reshape(board.sides)
-    rows, columns = tuple(table.sum(axis=1).tolist()), tuple(table.sum(axis=0).tolist())
-    diagonals = (int(table.trace()), int(table[::-1].trace())) if verdict.rows == verdict.cols else ()
-    semimagic = len(set(rows)) == len(set(columns)) == 1
-    magic = semimagic and set(diagonals) == set(rows)
-    return replace(
-        verdict, row_sums=rows, column_sums=columns, diagonal_sums=diagonals, semimagic=semimagic, magic=magic
-    )
-
-
-def _first_fault(route: Route) -> tuple[int, str] | None:
-    board, cells, steps, first, _ = route
-    sound, fault = _sound_part(route)
-    legal = legal_moves(board, places_of(board, cells[:sound]))
-    if not legal.all():
-        at = int(legal.argmin())
-        a, b = _name(board, cells[at]), _name(board, cells[at + 1])
-        move = f"a {piece_name(board.leaps)}'s move"
-        return steps[at + 1], f"step {steps[at]} on {a} to step {steps[at + 1]} on {b} is not {move}"
-    if fault is None and sound < board.squares:
-        visited = set(cells)
-        every = map(board.cell_at, range(prod(board.sides)))
-        unvisited = (_name(board, cell) for cell in every if cell not in visited and cell not in board.holes)
-        left = board.squares - sound
-        stop = (
-            f"it stops at step {steps[-1]} on {_name(board, cells[-1])}" if cells else "no square is numbered"
-        )
-        names = _abridged(list(islice(unvisited, _LISTED + 1)), _LISTED)
-        fault = f"{stop}, leaving {left} of {board.squares} squares unvisited: {names}"
-    return None if fault is None else (first + sound, fault)
-
-
-def _sound_part(route: Route) -> tuple[int, str | None]:
-    """How many steps are rightly numbered, on the board and on new squares, and what is wrong after them."""
-    board, cells, steps, first, _ = route
-    seen: dict[Cell, int] = {}
-    for at, (cell, step) in enumerate(zip(cells, steps, strict=True)):
-        if step != first + at or (at + 1 < len(steps) and steps[at + 1] == step):
-            return at, _misnumbering(route)
-        if cell not in board:
-            place = "a hole" if cell in board.holes else f"off the {size_name(board)} board"
-            return at, f"step {step} on {_name(board, cell)} is {place}"
-        if seen.setdefault(cell, step) != step and not (at == board.squares and returns_home(route)):
-            return at, f"step {step} returns to {_name(board, cell)}, visited at step {seen[cell]}"
-    return len(cells), None
-
-
-def _misnumbering(route: Route) -> str:
-    board, cells, steps, first, _ = route
-    counts = Counter(steps)
-    faults = []
-    for step in islice((step for step, count in counts.items() if count > 1), 3):
-        names = [_name(board, cell) for cell, own in zip(cells, steps, strict=True) if own == step]
-        times = "twice" if len(names) == 2 else f"{len(names)} times"
-        faults.append((step, f"{step} appears {times} ({_abridged(names, _LISTED, ', ')})"))
-    missing = [step for step in range(first, first + board.squares) if step not in counts]
-    if missing:
-        verb = "is" if len(missing) == 1 else "are"
-        before = missing[0] - 1
-        after = f", after {before} on {_name(board, cells[steps.index(before)])}" if before in counts else ""
-        faults.append((missing[0], f"{_abridged(missing, _LISTED, ', ')} {verb} missing{after}"))
-    if steps[-1] >= first + board.squares:
-        faults.append((steps[-1], f"{steps[-1]} on {_name(board, cells[-1])} is too high"))
-    return "; ".join(text for _, text in sorted(faults))
-
-
-def _name(board: Board, cell: Cell) -> str:
-    return square_name(cell, board.rows) if cell[1] >= 0 else f"row {cell[0] + 1}, column 0"
-
-
-def _abridged(values: Sequence[object], most: int, gap: str = " ") -> str:
-    return gap.join([*map(str, values[:most]), *["..."] * (len(values) > most)])
+def _on_graph(
+    names: list[str], vertex: Mapping[str, int], question: Question, kind: Kind | None, conditions: Conditions
+) -> Verdict:
+    """A list may name its first node again at the end, and so claim to be closed."""
+    size, neighbours = question.squares, goal_of(question).neighbours
+    blank, home = Verdict(valid=False, rows=None, cols=None, squares=size), (1, max(size, 3) + 1)
+    steps: dict[int, int] = {}
+    for step, name in enumerate(names, 1):
+        fault = None
+        if name not in vertex:
+            fault = f"step {step}, {quote(name)}, is not a node of the graph"
+        elif step > 1 and vertex[name] not in neighbours[vertex[names[step - 2]]]:
+            fault = f"step {step - 1} on {names[step - 2]} to step {step} on {name} is not an edge"
+        elif (before := steps.setdefault(vertex[name], step)) != step and (before, step) != home:
+            fault = f"step {step} returns to {name}, visited at step {before}"
+        if fault:
+            return replace(blank, fault=fault, fault_step=step)
+    if len(steps) < size:
+        fault = f"it stops at step {len(steps)}, leaving {size - len(steps)} of {size} nodes unvisited"
+        return replace(blank, fault=fault, fault_step=len(steps) + 1)
+    route = list(steps)
+    closed = size >= 3 and route[0] in neighbours[route[-1]]
+    tour = Tour(None, tuple(question.labels[v] for v in route), closed=closed)
+    verdict = of_kind(blank, tour, kind, size)
+    return _held_to(verdict, np.array(route), question, kind, conditions) if verdict else verdict

@@ -129,7 +129,7 @@ def test_semimagic_is_searched_for():
         ("8x8", {"method": "euler", "complete": "a1 b3 b4"}, "step 3 on b4"),
         (None, {"complete": "a1 b3"}, "give the board"),
         (None, {}, "give a board"),
-        ("8x8", {"time_limit": 0}, "positive"),
+        ("8x8", {"time_limit": 0}, "above 0"),
     ],
 )
 def test_what_does_not_apply_says_why(board, options, why):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 import knight_tours as kt
-from knight_tours.single.functions import completions
+from knight_tours import completions
 from strategies import boards
 from tour_engine.board import Board
 from tour_engine.finding import depth_first

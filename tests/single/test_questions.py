@@ -75,7 +75,8 @@ def test_a_twist_is_no_plain_wrap():
 def test_verify_reports_features_and_demands_conditions(run):
     record = json.loads(run("verify example:jaenisch --json --symmetry eulerian"))
     (row,) = kt.features(kt.verify("example:jaenisch").tour).to_dict("records")
-    assert record["symmetry"] == row.pop("symmetries") == "half-turn eulerian"
+    assert record["symmetries"] == row["symmetries"] == "half-turn eulerian"
+    assert record["symmetry_sentences"] == ["a half turn maps moves 1-32 onto 33-64"]
     assert row.items() <= record.items()
     assert f"Crossings: {row['crossings']}." in run("verify example:jaenisch --symmetry half-turn")
     assert "lacks the symmetry bergholtian" in run("verify example:jaenisch --symmetry bergholtian", 1)
@@ -127,7 +128,7 @@ def test_graph_files(run, tmp_path):
 
 def test_info(run):
     text = " ".join(run("info 8x8 --symmetry quarter-turn").split())
-    assert "Closed tours, symmetry quarter-turn: no; if a quarter turn" in text
+    assert "Closed tours with symmetry quarter-turn: no; if a quarter turn" in text
     assert kt.info(8, symmetry="half-turn")["known"][0]["tours"] == 2432932
     assert kt.info("6x7", symmetry="eulerian")["open"] is False
     assert len(kt.info(8, through="a1-c2 a1-b3")["symmetries"]) == 2

@@ -15,10 +15,7 @@ from PIL import Image
 
 import knight_tours as kt
 from knight_tours.cli import main
-from knight_tours.formats.questions import make_question
 from knight_tours.pictures.scene import Scene
-from knight_tours.single.functions import draw
-from knight_tours.single.info import board_facts
 from strategies import boards
 from tour_engine.board import Board
 
@@ -65,7 +62,22 @@ def test_json_carries_the_board(run):
         ("find 8 --complete absent.txt", 2, "cannot read absent.txt"),
         ("verify absent.txt", 2, "cannot read absent.txt"),
         ("draw example:jaenisch --out tour.pdf", 2, ".svg, .png or .gif"),
-        ("draw example:jaenisch --out absent/tour.svg", 2, "cannot write"),
+        ("draw example:jaenisch", 2, "--out"),
+        ("draw example:jaenisch --out tour.svg --tour 0", 2, "from 1"),
+        ("find 101 --out walk.gif", 3, "too large to draw"),
+        ("find", 2, "give a board"),
+        ("find --trials 2", 2, "board"),
+        ("find 5 --origin 0", 2, "without --complete"),
+        ("find 5 --holes .", 2, "use --free"),
+        ("find 5 --limit 3", 2, "--limit cannot be used without --all"),
+        ("find 5 --trials 2 --explain", 2, "--explain cannot be used with --trials"),
+        ("find 5 --trials 2 --all", 2, "--all cannot be used with --trials"),
+        ("find 5 --trials 2 --method euler --passes 2", 2, "only with --method warnsdorff"),
+        ("find --complete example:euler-60 --all --method euler", 2, "--method cannot be used with --all"),
+        ("find --complete example:euler-60 --all --limit 0", 2, "from 1"),
+        ("verify example:jaenisch --free X", 2, "use --holes"),
+        ("verify example:jaenisch --kind open --symmetry eulerian", 2, "is for closed tours"),
+        ("info 5 --kind closed", 2, "--kind"),
         ("draw example:jaenisch --out tour.svg --tour 2", 2, "holds 1 tour"),
     ],
 )
@@ -109,7 +121,7 @@ def test_info_gives_the_known_counts(run):
 
 @given(boards().filter(lambda board: board.squares))
 def test_info_counts_the_boards_moves(board):
-    assert board_facts(make_question(board, kind="open"), 5)["moves"] == len(board.graph.edges)
+    assert kt.info(board)["moves"] == len(board.graph.edges)
 
 
 def test_svg_is_repeatable_and_shows_in_a_notebook(run, tmp_path):
@@ -198,7 +210,7 @@ def test_stages_as_a_page_and_a_gif(run, tmp_path):
 def test_pictures_without_a_file():
     tour = kt.find(5)
     assert len(tour.draw(arrows=True).svg) > len(tour.draw().svg)
-    assert ElementTree.fromstring(draw(tour[:7], board=5, origin=0)._repr_svg_()).tag.endswith("svg")
+    assert ElementTree.fromstring(kt.draw(tour[:7], board=5, origin=0)._repr_svg_()).tag.endswith("svg")
 
 
 def test_sums_on_an_oblong_board_are_told_without_a_name():
