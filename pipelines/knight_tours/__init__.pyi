@@ -20,7 +20,6 @@ from .errors import TooLarge as TooLarge
 from .errors import Unfinished as Unfinished
 from .listing.features import features as features
 from .listing.functions import sample as sample
-from .listing.functions import squares as squares
 from .listing.functions import tours as tours
 from .single.functions import completions as completions
 from .single.functions import draw as draw

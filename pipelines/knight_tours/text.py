@@ -42,10 +42,10 @@ def _three_digits(value: float) -> str:
 
 
 def in_bytes(size: float) -> str:
-    for unit, scale in (("TiB", 1 << 40), ("GiB", 1 << 30)):
-        if size >= scale:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size / (1 << 20):.0f} MiB"
+    for power, unit in enumerate(("bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")):
+        if size < 1024 ** (power + 1):
+            return f"{size / 1024**power:.{int(power > 2)}f} {unit}"
+    return f"{size:.1e} bytes"
 
 
 def quote(value: object) -> str:

@@ -8,11 +8,11 @@ change it.
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from itertools import accumulate, islice
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -23,13 +23,16 @@ from knight_tours.settings import Settings
 from knight_tours.store.tours import Block
 from tour_engine.errors import NoTour
 
+if TYPE_CHECKING:
+    from tour_engine.frontier.sampler import Sampler
+
 _MOST_SQUARES_A_ROUND = 1 << 23
 _TOURS_A_BLOCK = 4096
 
 
 def random_tours(
     question: Question, n: int, seed: int, settings: Settings, reserve: int = 0
-) -> Iterator[Block]:
+) -> Generator[Block, None, None]:
     """`n` independent tours, so with repeats. Raises `NoTour` if there is none to draw.
 
     `reserve` is the memory that the caller needs for the blocks. With a results folder, the weights are kept
@@ -38,7 +41,7 @@ def random_tours(
     if n == 0:
         return
     weighing = runner.run_of(question, "weights", settings)
-    sampler: Any = weighing.plan
+    sampler = cast("Sampler", weighing.plan)
     most = _MOST_SQUARES_A_ROUND // question.squares
     own = memory.interpreter_bytes()
     if settings.memory:  # Refuse now, and not after the weighing or some rounds.
@@ -60,7 +63,8 @@ def random_tours(
         drawing = runner.start(plan, recipe, settings, runner.stored_for([question.key], settings, plan.id))
         # Later rounds reuse what earlier ones freed, which the system may still count as this process's.
         drawing.title, drawing.own_bytes = f"{question}: drawing", max(own, weighing.own_bytes) + reserve
-        drawn: Any = drawing.complete()
+        drawn = drawing.complete()
+        assert drawn is not None
         tours = islice((tour for shard in picks if (tour := next(drawn[shard])) is not None), n - found)
         while block := list(islice(tours, _TOURS_A_BLOCK)):
             found += len(block)

@@ -5,14 +5,15 @@ gets the same budget of nodes, and the round's tours come out lane by lane. So t
 the workers nor the clock, and a shard with a long stretch without tours holds up no other.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, islice
 
 import joblib
 
+from knight_tours.published import known
 from knight_tours.question import Question
 from knight_tours.running.workers import joblib_workers
-from knight_tours.store.tours import Block
+from knight_tours.store.tours import MOST_TOURS, Block
 from tour_engine.errors import NoTour, Unfinished
 from tour_engine.plans import Shard
 from tour_engine.prefix import listing
@@ -29,7 +30,7 @@ _FINDING_SECONDS = 60.0
 
 
 class Listing:
-    def __init__(self, question: Question, *, limit: int | None = None, jobs: int | None = None) -> None:
+    def __init__(self, question: Question, limit: int | None = None, jobs: int | None = None) -> None:
         """Raises `TooLarge` if the board has more squares than the prefix engine takes."""
         self.question, self.limit, self._jobs = question, limit, jobs
         self._forest = Forest(question.problem, symmetry=question.distinct)
@@ -37,14 +38,14 @@ class Listing:
     def estimate(self) -> float:
         """About how many tours will come."""
         forest = self._forest
-        estimates = survey(forest, least_seconds=0.1)
-        paths = sum(
-            estimate.paths / len(root.group) for estimate, root in zip(estimates, forest.roots, strict=True)
-        )
-        tours = paths * directions(forest.problem)
-        return tours if self.limit is None else min(tours, self.limit)
+        if values := known.lookup(self.question):
+            tours: float = values[0].tours
+        else:
+            surveyed = zip(survey(forest, least_seconds=0.1), forest.roots, strict=True)
+            tours = sum(each.paths / len(root.group) for each, root in surveyed) * directions(forest.problem)
+        return min(tours, MOST_TOURS, MOST_TOURS if self.limit is None else self.limit)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Generator[Block, None, None]:
         left = self.limit
         if left == 0:
             return

@@ -6,21 +6,26 @@ Tours travel in *blocks*: arrays with a row of vertices for each tour.
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import IO, AnyStr, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knight_tours import disk
+from knight_tours import disk, records
 from knight_tours.question import Question
 from knight_tours.store import parquet
+from knight_tours.text import in_bytes
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.features import Features
 
 Block = NDArray[np.int16]
+MOST_TOURS = 1e200
+"""Estimates stop here, so that sizes fit in a float."""
 
 _QUESTION_KEY = "knight_tours.question"
 _MOST_SQUARES_READ = 1 << 28
@@ -40,13 +45,32 @@ def square_names(question: Question) -> list[str]:
     return list(map(question.square_name, board.cells)) if board else list(map(str, question.labels))
 
 
+def measured(
+    question: Question, features: Features | None, block: Block | None = None
+) -> dict[str, NDArray[np.generic]]:
+    """The columns of any features. Without a block they are empty, and show only their names and types."""
+    block = np.empty((0, question.squares), np.int16) if block is None else block
+    return features.of(block, question.kind == "closed") if features else {}
+
+
 def save_tours(
     question: Question, blocks: Iterator[Block], expected: float, path: Path, features: Features | None = None
 ) -> int:
     """Write about `expected` tours, whole or not at all, and return their number."""
+    import pyarrow as pa
+
     with disk.replacing(path) as file:
-        fitting = _if_room(question, blocks, expected, shutil.disk_usage(path.parent).free, features)
-        return _write(question, fitting, file, features)
+        first: list[Block] = []
+        if (free := free_bytes(file)) is not None and expected * 2 * question.squares >= free:
+            # Room is in doubt, so the first tours are compressed to see how many bytes each takes.
+            require_room(expected, _LEAST_BYTES_A_TOUR, free)
+            for block in blocks:
+                first.append(block)
+                if sum(block.size for block in first) >= _SQUARES_A_TRIAL:
+                    tours = _write(question, first, trial := pa.MockOutputStream(), features)
+                    require_room(expected, trial.size() / tours, free)
+                    break
+        return _write(question, chain(first, blocks), file, features)
 
 
 def read_steps(path: str | os.PathLike[str]) -> tuple[Question | None, list[str], NDArray[np.int32]]:
@@ -86,80 +110,51 @@ def read_steps(path: str | os.PathLike[str]) -> tuple[Question | None, list[str]
     return question, list(index), rows.T
 
 
-def _if_room(
-    question: Question, blocks: Iterator[Block], expected: float, free: int, features: Features | None
-) -> Iterator[Block]:
-    """Where room is in doubt, the first tours are compressed to see how many bytes each takes."""
-    import pyarrow as pa
-
-    if expected * 2 * question.squares < free:
-        return blocks
-    require_room(expected, _LEAST_BYTES_A_TOUR, free)
-    first: list[Block] = []
-    for block in blocks:
-        first.append(block)
-        if sum(block.size for block in first) >= _SQUARES_A_TRIAL:
-            sink = pa.MockOutputStream()
-            tours = _write(question, first, sink, features)
-            require_room(expected, sink.size() / tours, free)
-            break
-    return chain(first, blocks)
+def free_bytes(file: IO[AnyStr]) -> int | None:
+    """On the file's disk; None for a terminal or a pipe."""
+    with suppress(OSError, ValueError, TypeError):  # It has no descriptor, or the system takes only paths.
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            return shutil.disk_usage(file.fileno()).free
+    return None
 
 
 def require_room(tours: float, each: float, free: int) -> None:
     """Refuse to write `tours` tours of `each` bytes into less room."""
     if tours * each > free:
-        number = "over 1e+200" if tours > 1e200 else f"about {tours:.3g}"
-        roughly = "over" if tours > 1e200 or each == _LEAST_BYTES_A_TOUR else "about"
+        number = "over" if tours >= MOST_TOURS else "about"
+        size = "over" if each == _LEAST_BYTES_A_TOUR else number
         raise TooLarge(
-            f"{number} tours would take {roughly} "
-            f"{_size(min(tours, 1e200) * each)}, but the disk has {_size(free)} free: "
-            "ask for fewer, with --limit or sample -n"
+            f"{number} {tours:.3g} tours would take {size} {in_bytes(tours * each)}, "
+            f"but the disk has {in_bytes(free)} free: ask for fewer, with --limit or sample -n"
         )
 
 
-def _size(size: float) -> str:
-    for power, unit in enumerate(("bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")):
-        if size < 999 * 1024**power:
-            return f"{size / 1024**power:.3g} {unit}"
-    return f"{size:.1e} bytes"
-
-
-def _write(question: Question, blocks: Iterable[Block], sink: Any, features: Features | None) -> int:
+def _write(question: Question, blocks: Iterable[Block], sink: BinaryIO, features: Features | None) -> int:
     """A column a step, each a dictionary of the squares' names, which pandas reads as a category."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    # `pa.array` imports pandas, which costs a third of a second and 48 MiB. Buffers do not.
     names, size = [name.encode() for name in square_names(question)], question.squares
     offsets = np.cumsum([0, *map(len, names)], dtype=np.int32)
     dictionary = pa.StringArray.from_buffers(size, pa.py_buffer(offsets), pa.py_buffer(b"".join(names)))
 
-    def measured(tours: Block) -> dict[str, Any]:
-        found = features.of(tours, question.kind == "closed") if features else {}
-        return {
-            name: pa.array(each, pa.string() if each.dtype == object else None)
-            for name, each in found.items()
-        }
+    def batch(group: Block) -> pa.RecordBatch:
+        columns = {}
+        for number, row in enumerate(group, 1):
+            indexes = pa.Array.from_buffers(pa.int16(), len(row), [None, pa.py_buffer(row)])
+            columns[f"step_{number}"] = pa.DictionaryArray.from_arrays(indexes, dictionary, safe=False)
+        for name, each in measured(question, features, group.T).items():
+            columns[name] = pa.array(each, pa.string() if each.dtype == object else None)
+        fields = [pa.field(name, each.type, nullable=False) for name, each in columns.items()]
+        return pa.RecordBatch.from_arrays(list(columns.values()), schema=pa.schema(fields, metadata))
 
-    step = pa.dictionary(pa.int16(), pa.string())
-    schema = pa.schema(
-        [pa.field(f"step_{number}", step, nullable=False) for number in range(1, size + 1)]
-        + [pa.field(name, each.type) for name, each in measured(np.empty((0, size), np.int16)).items()],
-        {
-            "knight_tours.format_version": str(parquet.FORMAT),
-            _QUESTION_KEY: json.dumps(question.columns()),
-        },
-    )
-    written = 0
+    asked = json.dumps(records.fields(question.row))
+    metadata = {"knight_tours.format_version": str(parquet.FORMAT), _QUESTION_KEY: asked}
+    schema, written = batch(np.empty((size, 0), np.int16)).schema, 0
     with pq.ParquetWriter(sink, schema, compression="zstd", write_statistics=False) as writer:
         for group in _columns(blocks, size):
-            indexes = [
-                pa.Array.from_buffers(pa.int16(), len(row), [None, pa.py_buffer(row)]) for row in group
-            ]
-            columns = [pa.DictionaryArray.from_arrays(column, dictionary, safe=False) for column in indexes]
-            writer.write_batch(
-                pa.RecordBatch.from_arrays([*columns, *measured(group.T).values()], schema=schema)
-            )
+            writer.write_batch(batch(group))
             written += group.shape[1]
     return written
 

@@ -86,7 +86,8 @@ def test_a_seed_gives_the_same_tours_for_any_number_of_workers():
 
 def test_a_sample_of_several_rounds_has_its_size(monkeypatch):
     monkeypatch.setattr(sampling, "_MOST_SQUARES_A_ROUND", 12 * 50)
-    assert len(kt.sample("3x4", n=333, seed=0)) == 333
+    tours = kt.sample("3x4", n=333, seed=0)
+    assert len(tours) == 333 and set(tours) == set(kt.tours("3x4")) and tours[:50] != tours[50:100]
     assert kt.sample("3x4", n=0) == []
 
 
@@ -106,7 +107,7 @@ def test_the_command_shows_its_seed_and_agrees_with_the_library(tmp_path, capsys
     assert pd.read_parquet(tmp_path / "s.parquet").to_numpy().tolist() == names
 
 
-@pytest.mark.parametrize("options", [{"n": -1}, {"n": "3"}, {"seed": 0.5}, {"memory": "lots"}])
+@pytest.mark.parametrize("options", [{"n": -1}, {"n": "3"}, {"n": 10**19}, {"seed": 0.5}, {"memory": "lots"}])
 def test_bad_options(options):
     with pytest.raises(kt.BadInput):
         kt.sample("5x5", **options)

@@ -1,10 +1,13 @@
+import csv
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tracemalloc
 from itertools import pairwise
+from pathlib import Path
 
 import joblib
 import pandas as pd
@@ -121,7 +124,23 @@ def test_a_bare_graphs_tours_hold_its_nodes():
     ]
 
 
-@pytest.mark.parametrize("options", [{"limit": -1}, {"limit": 1.5}, {"jobs": 0}, {"kind": "round"}])
+def test_odd_names_of_nodes_are_quoted(cli):
+    Path("towns.edges").write_text(
+        "source,target\nNew York,Zürich\nZürich,St.Ives_2\nSt.Ives_2,a-b\n", "utf-8"
+    )
+    words, line = ("list", "towns.edges", "--start", "New York"), '"New York" Zürich St.Ives_2 "a-b"'
+    assert cli(*words).out == line + "\n"
+    assert list(csv.reader(cli(*words, "--csv").out.splitlines())) == [["tour"], [line]]
+    assert cli(*words, "--json").rows == [{"tour": ["New York", "Zürich", "St.Ives_2", "a-b"]}]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"limit": -1}, {"limit": 1.5}, {"jobs": 0}, {"kind": "round"}),
+        *({"out": 3}, {"out": ""}, {"features": True}, {"features": "yes", "out": "t.parquet"}),
+    ],
+)
 def test_bad_options_fail_at_the_call_and_not_at_the_first_tour(options):
     with pytest.raises(kt.BadInput):
         kt.tours("5x5", **options)
@@ -138,7 +157,9 @@ def test_text_json_and_parquet_hold_the_same_tours(board, count, tmp_path, capsy
     assert [json.loads(line)["tour"] for line in capsys.readouterr().out.splitlines()] == names
     assert main(["list", board, "--out", str(tmp_path / "new" / "t.parquet")]) == 0
     frame = pd.read_parquet(tmp_path / "new" / "t.parquet")
-    assert frame.to_numpy().tolist() == names and frame.columns[0] == "step_1"
+    assert frame.to_numpy().tolist() == names and list(frame) == [
+        f"step_{n + 1}" for n in range(math.prod(map(int, board.split("x"))))
+    ]
     assert os.listdir(tmp_path / "new") == ["t.parquet"]
 
 
@@ -146,7 +167,7 @@ def test_a_listing_too_large_for_the_disk_is_refused_with_its_size(tmp_path, cap
     out = tmp_path / "t.parquet"
     out.write_text("mine")
     assert main(["list", "8x8", "--out", str(out)]) == 3
-    assert "PiB" in capsys.readouterr().err
+    assert "about 1.96e+16 tours would take over 2.2 PiB" in capsys.readouterr().err
     usage = shutil.disk_usage(tmp_path)._replace(free=10 << 20)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     assert main(["list", "6x6", "--out", str(out)]) == 3
@@ -156,11 +177,27 @@ def test_a_listing_too_large_for_the_disk_is_refused_with_its_size(tmp_path, cap
     assert len(pd.read_parquet(out)) == 100_000
 
 
-def test_a_redirected_listing_too_large_for_the_disk_is_refused(tmp_path, monkeypatch):
+def test_the_size_of_a_listing_is_the_shipped_count_or_else_an_estimate():
+    def size(board, limit=None, **options):
+        return every.Listing(make_question(board, **options), limit).estimate()
+
+    assert (size("6x6"), size("6x6", kind="closed", directed=True), size("6x6", 7)) == (6637920, 19724, 7)
+    assert size("5x6", through="b2-c4") == pytest.approx(
+        kt.count("5x6", kind="open", through="b2-c4"), rel=0.5
+    )
+
+
+def test_a_redirected_listing_too_large_for_the_disk_is_refused(tmp_path, capsys, monkeypatch):
     with open(tmp_path / "t.txt", "w") as file:
         monkeypatch.setattr(sys, "stdout", file)
         assert main(["list", "8x8"]) == 3
-    assert (tmp_path / "t.txt").read_text() == ""
+    assert (tmp_path / "t.txt").read_text() == "" and "about 3.3 EiB" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("form", ["--json", "--csv"])
+def test_a_file_goes_with_no_other_form(cli, form):
+    ran = cli("list", "3x4", "--out", "t.parquet", form)
+    assert (ran.status, os.listdir()) == (2, []) and f"{form} cannot go with --out" in ran.err
 
 
 @pytest.mark.parametrize("name", ["t.csv", "file/t.parquet", "folder.parquet"])

@@ -37,9 +37,10 @@ def counted(row, prefix):
 )
 def test_features_agree_with_the_naive_twin(board, options):
     tours = list(kt.tours(board, limit=200, jobs=1, **options))[::40]
+    assert tours
     for closed in (None, False):
         for tour, row in zip(tours, kt.features(tours, closed=closed).to_dict("records"), strict=True):
-            assert row["closed"] == (tour.closed and closed is None)
+            assert row["closed"] == (options.get("kind") == "closed" and closed is None)
             crossings, angles, slopes = naive.features(tour, row["closed"])
             assert (row["crossings"], row["turns"]) == (crossings, angles.total() - angles[180])
             assert counted(row, "angle_") == angles
@@ -78,6 +79,13 @@ def test_symmetries_are_named_as_the_option_names_them():
     assert list(turned.symmetries) == ["half-turn quarter-turn eulerian"] * 10
 
 
+def test_an_open_tour_that_could_close_is_measured_as_asked():
+    tours = list(kt.tours("3x10", start="a1", end="c2", jobs=1))
+    assert len(tours) == 16 and all(tour.closed and tour.kind == "open" for tour in tours)
+    for closed, moves in ((None, 29), (True, 30)):
+        assert set(kt.features(tours, closed=closed).filter(like="slope").sum(axis=1)) == {moves}
+
+
 def test_tours_of_different_boards_keep_their_order():
     tours = [next(kt.tours(board, jobs=1)) for board in ("3x4", "5x5", "3x4")]
     assert list(kt.features(tours).filter(like="slope").sum(axis=1)) == [11, 24, 11]
@@ -88,6 +96,7 @@ def test_tours_of_different_boards_keep_their_order():
     ("given", "cause"),
     [
         (lambda: kt.features("a1 c2"), "takes tours"),
+        (lambda: kt.features([], closed="no"), "true or false"),
         (lambda: kt.features(kt.tours([(0, 1)], jobs=1)), "need a board"),
         (lambda: kt.features(kt.tours("3x4", jobs=1), closed=True), "needs closed tours"),
     ],
