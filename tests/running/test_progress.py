@@ -1,8 +1,13 @@
-"""The meter: its time left, and its lines where there is no terminal."""
+"""The meter: its time left, its bar on a terminal, and its lines elsewhere."""
 
+import os
 import queue
+import re
+import subprocess
 import sys
 import threading
+from collections import defaultdict
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -55,7 +60,7 @@ def test_a_recount_expects_to_take_as_long_as_the_stored_shards_took(monkeypatch
     shard, record = next(iter(stored.records.items()))
     stored.records[shard] = record._replace(cpu_seconds=3600.0)
     expected = []
-    monkeypatch.setattr(Meter, "_draw", lambda meter: expected.append(meter.cpu_seconds_left()))
+    monkeypatch.setattr(Meter, "__enter__", lambda meter: expected.append(meter.cpu_seconds_left()))
     assert replay([stored], Settings(), vouch=False).differences(stored, [shard]) == []
     assert expected[0] == pytest.approx(3600)
 
@@ -69,3 +74,59 @@ def test_lines_come_while_no_shard_ends_and_stop_with_the_meter(monkeypatch):
         lines = "".join(written.get(timeout=60) for _ in range(4)).splitlines()
     assert [line.split(", ")[0] for line in lines] == ["closed 6x6: 25.0% done"] * 2
     assert set(threading.enumerate()) <= threads
+
+
+def on_a_terminal(program):
+    """What the program writes to a terminal of 60 columns, and the lines that stay on it."""
+    pty = pytest.importorskip("pty")
+    imports = (
+        "import sys, time; from knight_tours.cli.output import message; "
+        "from knight_tours.running import progress; from knight_tours.running.progress import Meter, busy\n"
+    )
+    ours, theirs = pty.openpty()
+    variables = os.environ | {"TERM": "xterm", "COLUMNS": "60"}
+    with subprocess.Popen([sys.executable, "-c", imports + program], stderr=theirs, env=variables) as process:
+        os.close(theirs)
+        written = b""
+        with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+            while more := terminal.read(4096):
+                written += more
+    assert process.returncode == 0, written
+    lines, row = defaultdict(str), 0
+    for piece in re.split(r"(\x1b\[[0-9;?]*[A-Za-z]|\r|\n)", written.decode()):
+        row += {"\n": 1, "\x1b[1A": -1}.get(piece, 0)
+        lines[row] = "" if piece == "\x1b[2K" else lines[row] + piece * piece.isprintable()
+    return written.decode(), "\n".join(lines[row] for row in sorted(lines)).rstrip().splitlines()
+
+
+def test_quick_work_shows_nothing_and_does_not_import_rich():
+    program = """
+progress._QUIET_SECONDS = 600
+with busy("planning", show=True), Meter("6x6", 1000): pass
+assert "rich" not in sys.modules
+"""
+    assert on_a_terminal(program) == ("", [])
+
+
+def test_only_the_messages_stay_on_a_terminal_and_they_stay_whole():
+    command = "  knight-tours count [red]" + " --through a1-c2" * 5
+    program = f"""
+progress._QUIET_SECONDS = 0
+def showing(bars):
+    while sys.stderr is sys.__stderr__ or len(progress._screen[0].tasks) != bars:
+        time.sleep(0.01)
+message("before")
+with Meter("[b]6x6", 400, done=100):
+    showing(1)
+    with busy("planning", show=True):
+        showing(2)
+        progress._screen[0].refresh()
+        message({command!r})
+    message("between")
+with busy("fitting", show=True):
+    showing(1)
+message("after")
+"""
+    written, lines = on_a_terminal(program)
+    assert all(text in written for text in ("[b]6x6", "25%", "planning", "fitting"))
+    assert lines == ["before", command, "between", "after"]

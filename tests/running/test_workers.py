@@ -12,11 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fake_engine import MIB, FakePlan, Whereabouts, here
-from knight_tours.running import memory, parcels
+from knight_tours.running import machine, memory, parcels
 from knight_tours.running.cover import Cover, deal, spread
 from knight_tours.running.workers import joblib_workers, run_shards
 from knight_tours.store.shards import Record
 from tour_engine.errors import Inconsistent, TooLarge
+from unlucky import Unlucky
 
 
 def run(plan, jobs=None, memory=None):
@@ -114,14 +115,62 @@ def test_processes_are_used_on_request_and_give_each_shard_as_it_comes(config):
     joblib.externals.loky.get_reusable_executor().shutdown()
 
 
-def test_a_killed_workers_shard_is_retried_smaller():
-    plan = FakePlan(fatal=((4,),))
-    with joblib.parallel_config(backend="loky", n_jobs=2):
-        done = run(plan, memory=4000 * MIB)
-    joblib.externals.loky.get_reusable_executor().shutdown()
+def in_processes(plan):
+    try:
+        with joblib.parallel_config(backend="loky", n_jobs=2):
+            done = run(plan, memory=4000 * MIB)
+    finally:
+        joblib.externals.loky.get_reusable_executor().shutdown()
     assert sum(result.tally.values[0] for result in done) == plan.answer
-    assert any(result.shard[0] == 4 and len(result.shard) > 1 for result in done)
     assert plan.counted == []
+    return sorted(result.shard for result in done)
+
+
+def test_shards_whose_worker_is_killed_once_are_retried_whole(tmp_path):
+    plan = Unlucky(mark=str(tmp_path / "killed"))
+    assert in_processes(plan) == plan.shards() and os.path.exists(plan.mark)
+
+
+def test_a_shard_that_kills_two_workers_is_split_and_never_runs_in_this_process():
+    assert in_processes(FakePlan(fatal=((0,),)))[:3] == [(0, 0), (0, 1), (0, 2)]
+
+
+def test_workers_that_are_always_killed_end_the_run(monkeypatch):
+    monkeypatch.setattr("knight_tours.running.workers._MOST_DEATHS", 2)
+    with pytest.raises(TooLarge, match="keep being killed"):
+        in_processes(FakePlan(size=2, depth=0, fatal=((0,), (1,))))
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_each_shard_names_its_worker(backend):
+    with joblib.parallel_config(backend=backend):
+        done = run(Whereabouts(size=20), jobs=2, memory=4000 * MIB)
+    joblib.externals.loky.get_reusable_executor().shutdown()
+    pairs = {(result.worker, result.tally.values) for result in done}
+    assert len(pairs) == len(dict(pairs)) == len({place for _, place in pairs})
+
+
+@pytest.mark.parametrize(
+    ("granted", "cores", "mebibytes"),
+    [
+        ({}, 16, 64_000),
+        ({"CPUS_ON_NODE": "6", "MEM_PER_NODE": "900"}, 6, 800),
+        ({"CPUS_ON_NODE": "6", "CPUS_PER_TASK": "3", "MEM_PER_CPU": "500"}, 3, 1400),
+        ({"CPUS_ON_NODE": "6", "MEM_PER_CPU": "500"}, 6, 2900),
+        ({"CPUS_PER_TASK": "99", "MEM_PER_NODE": "999999"}, 16, 64_000),
+        ({"CPUS_PER_TASK": "", "MEM_PER_NODE": "0"}, 16, 64_000),
+    ],
+)
+def test_a_slurm_job_keeps_to_what_it_was_granted(monkeypatch, granted, cores, mebibytes):
+    """The machine has 16 cores and 64,000 MiB free, and this process holds 100 MiB."""
+    monkeypatch.setattr(os, "environ", {f"SLURM_{name}": value for name, value in granted.items()})
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 16)
+    monkeypatch.setattr(memory, "container_headroom", list)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=64_000 * MIB))
+    monkeypatch.setattr("psutil.Process.memory_info", lambda _: SimpleNamespace(rss=100 * MIB))
+    assert memory.default_budget() == 100 * MIB + mebibytes * MIB * 7 // 8
+    assert machine.cores() == joblib_workers(None).number == cores
+    assert joblib_workers(20)[2:] == (20, cores)
 
 
 def test_closing_cancels_the_shards_in_progress():

@@ -2,20 +2,31 @@
 
 Dask unpickles a task in its scheduler and in a worker's message layer, where a missing package is fatal and
 silent. So a task is a function pickled by value, whose arguments are plain data.
+
+Each shard is sent to a chosen worker with its share of memory, and only when that share is free. So the
+shards in progress stay within every limit, whichever workers come and go.
 """
 
 import asyncio
 import logging
 import queue
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
-from typing import Any
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
 
 from knight_tours.running import memory as budgets
+from knight_tours.running.parcels import Outcome, parcel_of
+from knight_tours.text import in_bytes
 from tour_engine.errors import BadInput, Unfinished
-from tour_engine.plans import Limits, Shard
+from tour_engine.plans import Plan, Shard
+
+if TYPE_CHECKING:
+    from distributed import Client, Future, Worker
 
 log = logging.getLogger(__name__)
 
@@ -23,14 +34,24 @@ _NOISY = ("distributed", "distributed.client")
 """They log tracebacks for what the runner recovers from or reports itself."""
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 10
-_SILENT_SECONDS = 30
-_LEAST_DISPATCHED = 128
-"""Enough to feed the workers that join later."""
+_SURVEY_SECONDS = 1
 _MOST_OF_A_LIMIT = 0.8
+_LOST = "the connection to the Dask scheduler was lost"
+_DIFFERENT = (
+    "the Dask worker {} lacks knight-tours, or has other code than this command: "
+    "install the same version on every worker"
+)
+
+
+class Room(NamedTuple):
+    """The threads of a worker, and the bytes that its whole process may hold."""
+
+    threads: int
+    memory: int
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Any]:
+def connect(address: str) -> Iterator["Client"]:
     """A client of the scheduler at `address`."""
     try:
         from distributed import Client
@@ -44,90 +65,141 @@ def connect(address: str) -> Iterator[Any]:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # A wrong address fails in many ways, from parsing to the handshake.
             raise BadInput(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        stack.callback(_close, client)
-        yield client
+        try:
+            yield client
+        finally:
+            with suppress(Exception, asyncio.CancelledError):  # As when the scheduler has gone.
+                client.close(timeout=1)
 
 
-def _close(client: Any) -> None:
-    with suppress(Exception, asyncio.CancelledError):  # As when the scheduler has gone.
-        client.close(timeout=1)
-
-
-def threads(client: Any) -> int:
+def threads(client: "Client") -> int:
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         return max(1, sum(client.nthreads().values()))
     except TimeoutError:
         raise Unfinished(f"the Dask scheduler has had no worker for {_WORKER_SECONDS} seconds") from None
     except Exception as error:  # A closed client has several errors of its own.
-        raise Unfinished(f"the connection to the Dask scheduler was lost: {error}") from None
+        raise Unfinished(f"{_LOST}: {error}") from None
+
+
+def _survey(client: "Client", known: Mapping[str, Room]) -> dict[str, Room]:
+    """The workers that take work now, oldest first. Each is asked only once."""
+
+    def room(dask_worker: "Worker") -> tuple[int, int] | None:
+        try:
+            from knight_tours.running.memory import default_budget
+        except ImportError:
+            return None
+        manager = dask_worker.memory_manager
+        fraction = min(_MOST_OF_A_LIMIT, manager.memory_pause_fraction or 1)
+        return dask_worker.state.nthreads, int((manager.memory_limit or 0) * fraction) or default_budget()
+
+    try:
+        workers = client.scheduler_info(n_workers=-1).get("workers", {})
+        paused = {address for address, each in workers.items() if each["status"] != "running"}
+        present = client.nthreads().keys() - paused
+        new = client.run(room, workers=list(ask), on_error="ignore") if (ask := present - set(known)) else {}
+    except Exception as error:
+        raise Unfinished(f"{_LOST}: {error}") from None
+    if bare := [address for address, each in new.items() if each is None]:
+        raise BadInput(_DIFFERENT.format(bare[0]))
+    return {address: Room(*each) for address, each in {**known, **new}.items() if address in present}
+
+
+def crew(rooms: Mapping[str, Room], memory: float, fixed: int, too_small: int) -> dict[str, Room]:
+    """The workers to use, with their parts of `memory`, and only as many threads as get a useful share.
+
+    A process needs `fixed` bytes beside its shards, and a share must be larger than `too_small`.
+    """
+    largest = int(min(memory, max((each.memory for each in rooms.values()), default=0))) - fixed
+    least = max(budgets.LEAST_SHARE, too_small + 1, min(too_small * 3 // 2, largest))
+    able = {address: each for address, each in rooms.items() if each.memory >= fixed + least}
+    while able:
+        total = sum(each.threads for each in able.values())
+        parts = {at: int(min(each.memory, memory * each.threads / total)) for at, each in able.items()}
+        if parts[poorest := min(reversed(parts), key=parts.__getitem__)] >= fixed + least:
+            return {at: Room(min(able[at].threads, (own - fixed) // least), own) for at, own in parts.items()}
+        del able[poorest]
+    return {}
+
+
+def _crews(client: "Client", memory: float, fixed: int, too_small: int) -> Iterator[dict[str, Room]]:
+    """The crew as it is now, each time. Raises if no worker is large enough, and none joins in time."""
+    rooms: dict[str, Room] = {}
+    waiting = False
+    deadline = time.monotonic() + _WORKER_SECONDS * (memory > fixed + max(budgets.LEAST_SHARE, too_small))
+    while True:
+        if hired := crew(rooms := _survey(client, rooms), memory, fixed, too_small):
+            deadline = inf
+        elif rooms and time.monotonic() >= deadline:
+            most = in_bytes(min(memory, max(each.memory for each in rooms.values())))
+            need = "a shard that cannot be split" if too_small else "a start"
+            raise (budgets.OutOfMemory if too_small else budgets.TooLittleMemory)(
+                f"no Dask worker can have over {most} of memory, which is too little for {need}: "
+                "raise the workers' --memory-limit, or any --memory"
+            )
+        elif not waiting:
+            log.info("Waiting for a Dask worker with enough memory to join.")
+        waiting = not hired
+        yield hired
 
 
 def outcomes(
-    client: Any, parcel: tuple[Any, ...], shards: Iterator[Shard], workers: int
-) -> Generator[Any, None, None]:
-    """What `parcels.open_and_run` gives for each shard, as they finish. Closing this cancels the rest."""
+    client: "Client", plan: Plan[object], feed: Callable[[], Iterator[Shard]], memory: float, too_small: int
+) -> Generator[Outcome, None, None]:
+    """The outcome of each shard that `feed` gives, as they finish. Closing this cancels the rest."""
     from distributed import KilledWorker
 
-    def run_shard(parcel: Any, shard: Any) -> Any:
+    def run_shard(parcel: tuple[str, str, bytes], shard: list[int], share: int, at: str) -> "Outcome | None":
+        from distributed import get_worker
+
         try:
-            from knight_tours.running.parcels import open_and_run
+            from knight_tours.running.parcels import Outcome, run_parcel
         except ImportError:
-            from distributed import get_worker
+            return None
+        if (worker := get_worker()).address != at:  # Dask has moved it, but its share is not here.
+            return Outcome(tuple(shard))
+        task = worker.state.tasks.get(worker.get_current_task())
+        return run_parcel(parcel, tuple(shard), share, lambda: task is None or task.state == "cancelled")
 
-            return get_worker().address
-        return open_and_run(parcel, shard, on_dask=True)
-
-    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    pending: set[Any] = set()
+    parcel, fixed = parcel_of(plan), budgets.WORKER_PROCESS + budgets.BOOKKEEPING + plan.shared_bytes
+    crews, held, due = _crews(client, memory, fixed, too_small), Counter[str](), 0.0
+    finished: queue.SimpleQueue[Future[Outcome | None]] = queue.SimpleQueue()
+    pending: dict[Future[Outcome | None], tuple[Shard, str, int]] = {}
+    ready: list[Shard] = []
     try:
-        while True:
-            for shard in islice(shards, max(_LEAST_DISPATCHED, 2 * workers) - len(pending)):
-                pending.add(future := client.submit(run_shard, parcel, list(shard), pure=False))
-                future.add_done_callback(finished.put)
-            if not pending:
-                return
-            pending.remove(future := _next(client, finished))
-            if isinstance(outcome := future.result(), str):
-                raise BadInput(
-                    f"the Dask worker {outcome} lacks knight-tours, or has other code than this command: "
-                    "install the same version on every worker"
-                )
-            yield outcome
-    except KilledWorker as error:
-        raise BrokenExecutor(str(error)) from None
+        while (ready := ready or list(islice(feed(), 1))) or pending:
+            if time.monotonic() >= due:
+                hired, due = next(crews), time.monotonic() + _SURVEY_SECONDS
+            for_shards = memory - fixed * len({*hired, *+held})
+            for at, room in hired.items():
+                share = (room.memory - fixed) // room.threads
+                while (
+                    ready and held[at] + share <= room.memory - fixed and held.total() + share <= for_shards
+                ):
+                    task = run_shard, parcel, list(ready[0]), share, at
+                    future = client.submit(*task, pure=False, workers=[at], allow_other_workers=True)
+                    future.add_done_callback(finished.put)
+                    pending[future], held[at] = (ready[0], at, share), held[at] + share
+                    ready = list(islice(feed(), 1))
+            try:
+                future = finished.get(timeout=_SURVEY_SECONDS)
+            except queue.Empty:
+                continue
+            shard, at, share = pending.pop(future)
+            held[at] -= share
+            try:
+                outcome = future.result()
+            except KilledWorker:
+                outcome = Outcome(shard, killed=True)
+            if outcome is None:
+                raise BadInput(_DIFFERENT.format(at))
+            if not outcome.memory:
+                hired = next(crews)
+            killed = outcome.killed or not (outcome.memory or at in hired)
+            yield outcome._replace(worker=f"{at} {outcome.worker}", killed=killed)
     except (CancelledError, asyncio.CancelledError):
-        raise Unfinished("the connection to the Dask scheduler was lost") from None
+        raise Unfinished(_LOST) from None
     finally:
         for future in pending:
             future.release()
-
-
-def _next(client: Any, finished: "queue.SimpleQueue[Any]") -> Any:
-    while True:
-        with suppress(queue.Empty):
-            return finished.get(timeout=_SILENT_SECONDS)
-        if not client.nthreads():
-            log.info("Waiting for a Dask worker to join.")
-
-
-def this_worker() -> str:
-    from distributed import get_worker
-
-    return str(get_worker().address)
-
-
-def limits_here(memory_a_thread: int | None, shared_bytes: int) -> Limits:
-    """On a worker: a thread's share, below where Dask would pause it, and whether the task is wanted."""
-    from distributed import get_worker
-
-    worker = get_worker()
-    manager, count = worker.memory_manager, worker.state.nthreads
-    fraction = min(_MOST_OF_A_LIMIT, manager.memory_pause_fraction or 1)
-    limits = [int(manager.memory_limit * fraction)] if manager.memory_limit else []
-    limits += [memory_a_thread * count] if memory_a_thread else []
-    budget = min(limits or [budgets.first_default_budget()])
-    whole = budgets.share_out(budget, budgets.WORKER_PROCESS, shared_bytes, 1, threads=True)
-    task = worker.state.tasks.get(worker.get_current_task())
-    cancelled: Callable[[], bool] = lambda: task is None or task.state == "cancelled"  # noqa: E731
-    return Limits(whole.each // count, cancelled)

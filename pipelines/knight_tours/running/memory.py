@@ -1,19 +1,19 @@
 """How much memory a run may use, and how it is shared among workers."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from knight_tours.running import machine
 from knight_tours.text import in_bytes
 from tour_engine.errors import TooLarge
 
 MIB = 1 << 20
-_LEAST_SHARE = 16 * MIB
+LEAST_SHARE = 16 * MIB
 WORKER_PROCESS = 320 * MIB
 """An interpreter with numba loaded and a kernel compiled."""
 _LARGEST_INTERPRETER = 512 * MIB
 """Anything past this is the data of a program that calls the library, and no part of the run."""
-_BOOKKEEPING = 20 * MIB
+BOOKKEEPING = 20 * MIB
 """What the parent still grows by: results, Parquet buffers and the threads' stacks."""
 _ADVICE_STEP = 64 * MIB
 _RECLAIMABLE = ("inactive_file", "active_file", "slab_reclaimable")
@@ -41,15 +41,13 @@ def interpreter_bytes() -> int:
 
 
 def default_budget() -> int:
-    """This process's own memory and most of what is free, within the limits of its container."""
+    """This process's own memory and most of what is free, within the limits of its container or job."""
     import psutil
 
-    free = min([int(psutil.virtual_memory().available), *container_headroom()])
-    return interpreter_bytes() + free * 7 // 8
-
-
-first_default_budget = cache(default_budget)
-"""For a worker that is asked at every shard, when its own earlier shards hold what was free."""
+    limits = [int(psutil.virtual_memory().available), *container_headroom()]
+    if granted := machine.slurm("MEM_PER_NODE") or machine.slurm("MEM_PER_CPU") * machine.cores():
+        limits.append(max(0, granted * MIB - int(psutil.Process().memory_info().rss)))
+    return interpreter_bytes() + min(limits) * 7 // 8
 
 
 def container_headroom(
@@ -92,13 +90,13 @@ def _statistic(folder: Path, name: str) -> int:
 
 def share_out(budget: int, own: int, shared: int, wanted: int, *, threads: bool) -> Shares:
     """As many of the wanted workers as fit in the budget, and the bytes that each may give to a shard."""
-    once = own + _BOOKKEEPING + shared
+    once = own + BOOKKEEPING + shared
     for workers in range(wanted, 0, -1):
         per_worker = 0 if threads or workers == 1 else WORKER_PROCESS + shared
         each = (budget - once) // workers - per_worker
-        if each >= _LEAST_SHARE:
+        if each >= LEAST_SHARE:
             return Shares(workers, each)
-    enough = -(-(once + 2 * _LEAST_SHARE) // _ADVICE_STEP) * _ADVICE_STEP
+    enough = -(-(once + 2 * LEAST_SHARE) // _ADVICE_STEP) * _ADVICE_STEP
     raise TooLittleMemory(
         f"{in_bytes(budget)} of memory is too little to start: give --memory {enough // MIB}MiB or more"
     )

@@ -1,24 +1,36 @@
 """Running a shard in a worker: a thread of this process, or another process that must first prove itself."""
 
+import os
 import pickle
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tour_engine.errors import BadInput
 from tour_engine.plans import Cancelled, Limits, Plan, Shard, ShardTooLarge, Tally, code_digest
 
-Outcome = tuple[Shard, Tally | None, float]
-"""A shard, its result or None if it did not fit, and the processor seconds of the attempt."""
+Parcel = tuple[str, str, bytes]
+"""A plan for another process, as plain data: the digest of the code, its fingerprint, and its pickle."""
 
 _STOPPING_SECONDS = 1.0
 _IDLE_SECONDS = 3.0
 """After this long without a shard, another process gives its memory back."""
 
 
-def _attempt(plan: Plan[Any], shard: Shard, limits: Limits) -> Outcome:
+class Outcome(NamedTuple):
+    """An attempt at a shard, with `memory` bytes. There is no `tally` if it did not fit or did not run."""
+
+    shard: Shard
+    tally: Tally | None = None
+    cpu_seconds: float = 0.0
+    worker: str = ""
+    memory: int = 0
+    killed: bool = False
+
+
+def _attempt(plan: Plan[object], shard: Shard, limits: Limits) -> Outcome:
     from tour_engine.jit import compile_seconds
 
     began = time.thread_time() - compile_seconds()
@@ -26,13 +38,14 @@ def _attempt(plan: Plan[Any], shard: Shard, limits: Limits) -> Outcome:
     with suppress(ShardTooLarge, MemoryError, Cancelled):
         limits.poll()
         tally = plan.run(shard, limits)
-    return shard, tally, max(0.0, time.thread_time() - compile_seconds() - began)
+    seconds = max(0.0, time.thread_time() - compile_seconds() - began)
+    return Outcome(shard, tally, seconds, f"{os.getpid()} {threading.get_ident()}", limits.memory)
 
 
 class Threaded:
     """A plan on threads, which cannot be killed: they are asked to stop, and waited for."""
 
-    def __init__(self, plan: Plan[Any]) -> None:
+    def __init__(self, plan: Plan[object]) -> None:
         self._plan, self._stopping = plan, threading.Event()
         self._running: set[Shard] = set()
 
@@ -50,35 +63,21 @@ class Threaded:
             time.sleep(0.01)
 
 
-class Parcel(NamedTuple):
-    """A plan for another process, as plain data. On Dask, `memory` is a thread's part of any `--memory`."""
-
-    code: str
-    fingerprint: str
-    pickled: bytes
-    memory: int | None
-
-    @classmethod
-    def of(cls, plan: Plan[Any], memory: int | None) -> "Parcel":
-        return cls(code_digest(), plan.fingerprint, pickle.dumps(plan), memory)
+def parcel_of(plan: Plan[object]) -> Parcel:
+    return code_digest(), plan.fingerprint, pickle.dumps(plan)
 
 
 _idle: list[threading.Timer] = []
 
 
-def open_and_run(fields: tuple[Any, ...], shard: Shard, *, on_dask: bool = False) -> Outcome | str:
-    """A Dask worker whose code differs from the sender's gives its address instead."""
-    from knight_tours.running import cluster
-
-    plan = _opened(*fields[1:3]) if fields[0] == code_digest() else None
-    if plan is None:
-        if on_dask:
-            return cluster.this_worker()
-        raise BadInput("knight-tours has changed on disk since this run began: start it again")
-    memory = Parcel(*fields).memory
-    limits = cluster.limits_here(memory, plan.shared_bytes) if on_dask else Limits(memory or 0)
+def run_parcel(
+    parcel: Parcel, shard: Shard, memory: int, cancelled: Callable[[], bool] | None = None
+) -> Outcome | None:
+    """None if this process's code differs from the sender's."""
+    if (plan := _opened(parcel)) is None:
+        return None
     try:
-        return _attempt(plan, tuple(shard), limits)
+        return _attempt(plan, shard, Limits(memory, cancelled))
     finally:
         timer = threading.Timer(_IDLE_SECONDS, plan.cool_down)
         timer.daemon = True
@@ -89,7 +88,8 @@ def open_and_run(fields: tuple[Any, ...], shard: Shard, *, on_dask: bool = False
 
 
 @lru_cache(maxsize=1)
-def _opened(fingerprint: str, pickled: bytes) -> Plan[Any] | None:
+def _opened(parcel: Parcel) -> Plan[object] | None:
     """Each process unpickles a plan once, and so keeps what the plan works out."""
-    plan: Plan[Any] = pickle.loads(pickled)
-    return plan if plan.fingerprint == fingerprint else None
+    code, fingerprint, pickled = parcel
+    plan: Plan[object] | None = pickle.loads(pickled) if code == code_digest() else None
+    return plan if plan is not None and plan.fingerprint == fingerprint else None

@@ -1,43 +1,35 @@
 """Progress on standard error: a bar with time left on a terminal, and occasional plain lines elsewhere."""
 
-import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from types import TracebackType
-from typing import Any, Self
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, Self
 
 from knight_tours.text import in_time, printable
 
-_BUSY_SECONDS = 0.8
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.8
+"""Quicker work shows nothing, and so never pays for importing rich."""
+_REFRESH_SECONDS = 0.25
 _FIRST_LINE_SECONDS = 10.0
 _LONGEST_SILENCE_SECONDS = 300.0
 _OVERDUE_SECONDS = 5.0
-_QUICK_SECONDS = 0.3
-"""Work expected to take less than this gets no bar unless it overruns."""
+
+_screen: list["Progress"] = []
+"""The bars on the terminal, if any. Work within other work adds its own to them."""
+_screen_lock = threading.Lock()
 
 
-@contextmanager
-def busy(text: str, *, show: bool) -> Iterator[None]:
-    """Say what is going on: on a terminal until it is over, and elsewhere only if it lasts."""
-    line = f"{printable(text)} ..."
-    timer = threading.Timer(_BUSY_SECONDS, print, [line], {"file": sys.stderr, "flush": True})
-    timer.daemon, fleeting = True, show and sys.stderr.isatty()
-    if fleeting:
-        print(line[: shutil.get_terminal_size().columns - 1], end="\r", file=sys.stderr, flush=True)
-    elif show:
-        timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        if fleeting:
-            print(end="\x1b[K", file=sys.stderr, flush=True)
+def busy(text: str, *, show: bool) -> AbstractContextManager[None]:
+    """Say what is going on, if it lasts: on a terminal until it is over, and elsewhere once."""
+    return _shown(text, None) if show else nullcontext()
 
 
-class Meter:
+class Meter(ExitStack):
     """Progress through `total` units of cost, which are rough processor seconds.
 
     `done` units were finished by earlier runs, in `cpu_seconds`. The time left is the cost left, at the
@@ -56,26 +48,16 @@ class Meter:
         cpu_seconds: float = 0.0,
         pace: float = 1.0,
     ) -> None:
+        super().__init__()
         self.title, self.total, self.done, self._pace = title, total, done, pace
         self._show, self._workers, self._cpu_seconds = show, workers, cpu_seconds
         self._began = self._last = time.monotonic()
         self._cpu_before, self._own_before, self._used = cpu_seconds, time.process_time(), 0.0
-        self._bar: Any = None
-        self._over = threading.Event()
-        self._reporter = threading.Thread(target=self._report, daemon=True)
 
     def __enter__(self) -> Self:
-        if self._show and not sys.stderr.isatty():
-            self._reporter.start()
-        self._draw()
+        if self._show:
+            self.enter_context(_shown(self.title, self))
         return self
-
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self._over.set()
-        if self._reporter.is_alive():
-            self._reporter.join()
-        if self._bar is not None:
-            self._bar.stop()
 
     def advance(self, cost: float, cpu_seconds: float, workers: int | None = None) -> None:
         self.done += cost
@@ -84,7 +66,6 @@ class Meter:
         self._last = time.monotonic()
         # This process's own time includes the shards in progress, if the workers are its threads.
         self._used = max(self._cpu_seconds - self._cpu_before, time.process_time() - self._own_before)
-        self._draw()
 
     @property
     def share(self) -> float:
@@ -108,43 +89,66 @@ class Meter:
             speed += trust * (min(speed, used / elapsed) - speed)
         return self._last + self.cpu_seconds_left() / max(speed, 0.1)
 
-    def _draw(self) -> None:
-        if not (self._show and sys.stderr.isatty()):
-            return
-        if self._bar is not None:
-            self._bar.update(self._bar.task_ids[0], completed=self.done, total=self.total or 1)
-        elif time.monotonic() - self._began + self.seconds_left() > _QUICK_SECONDS:
-            self._bar = self._start_bar()
-
-    def _report(self) -> None:
-        """Lines come by the clock, since one shard may take an hour."""
-        pause = _FIRST_LINE_SECONDS
-        while not self._over.wait(pause):
-            pause = min(time.monotonic() - self._began, _LONGEST_SILENCE_SECONDS)
-            if self.done < self.total:
-                with suppress(OSError):  # A full log is no reason to stop counting.
-                    print(f"{self.title}: {self.share:.1%} done, {self}", file=sys.stderr, flush=True)
-
     def __str__(self) -> str:
         if time.monotonic() > self._due() + _OVERDUE_SECONDS:
             return "slower than expected"
         return f"about {in_time(max(1.0, self.seconds_left()))} left"
 
-    def _start_bar(self) -> Any:
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-        bar = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            TaskProgressColumn(),
-            TimeElapsedColumn(),
-            TextColumn("{task.fields[meter]}", markup=False),
-            console=Console(stderr=True),
-            transient=True,
-            refresh_per_second=4,
-            redirect_stdout=False,
-        )
-        bar.add_task(self.title, total=self.total or 1, completed=int(self.done), meter=self)
-        bar.start()
-        return bar
+@contextmanager
+def _shown(title: str, meter: Meter | None) -> Iterator[None]:
+    """A thread reports by the clock, since one shard may take an hour."""
+    over, report = threading.Event(), _on_terminal if _screen or sys.stderr.isatty() else _in_lines
+    (thread := threading.Thread(target=report, args=(printable(title), meter, over), daemon=True)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+def _in_lines(title: str, meter: Meter | None, over: threading.Event) -> None:
+    began, pause = time.monotonic(), _FIRST_LINE_SECONDS if meter else _QUIET_SECONDS
+    while not over.wait(pause):
+        pause = min(time.monotonic() - began, _LONGEST_SILENCE_SECONDS)
+        line = f"{title}: {meter.share:.1%} done, {meter}" if meter else f"{title} ..."
+        if not meter or meter.done < meter.total:
+            with suppress(OSError):  # A full log is no reason to stop counting.
+                print(line, file=sys.stderr, flush=True)
+        if not meter:
+            return
+
+
+def _on_terminal(title: str, meter: Meter | None, over: threading.Event) -> None:
+    """Meanwhile rich takes over `sys.stderr`, and puts what is written there above the bars."""
+    if over.wait(_QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    with _screen_lock:
+        if not _screen:
+            name, left = (
+                TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[left]}")
+            )
+            columns = name, BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), left
+            console = Console(stderr=True, soft_wrap=True)  # A command in a message stays on one line.
+            _screen.append(
+                Progress(
+                    *columns,
+                    console=console,
+                    transient=True,
+                    redirect_stdout=False,
+                    refresh_per_second=1 / _REFRESH_SECONDS,
+                )
+            )
+        bars = _screen[0]
+        task = bars.add_task(title, total=1 if meter else None, left=meter or "")
+        bars.start()
+    while not over.is_set():
+        bars.update(task, completed=meter.share if meter else 0)
+        over.wait(_REFRESH_SECONDS)
+    with _screen_lock:
+        if len(bars.tasks) == 1:
+            _screen.pop().stop()
+        bars.remove_task(task)

@@ -206,7 +206,7 @@ class Run(Generic[Answer]):
                 meter,
                 closing(run_shards(plan, shards, workers, settings.memory, self.own_bytes)) as results,
             ):
-                for shard, (values, work, peak), seconds, weight, busy_workers in results:
+                for shard, (values, work, peak), seconds, weight, busy_workers, _ in results:
                     before, mark = mark, _counting_clock()
                     times = round(seconds, 6), round(max(0.0, mark - before), 6)
                     record = Record(shard, tuple(map(int, values)), int(work), *times, int(peak))

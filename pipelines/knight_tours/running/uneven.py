@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, Self
+from typing import Self
 
 from knight_tours.running.memory import Shares
 from tour_engine.plans import Plan, Shard
@@ -37,7 +37,7 @@ class UnevenRound:
 
     @classmethod
     def of(
-        cls, plan: Plan[Any], costs: Mapping[Shard, float], shares: Shares, outgrown: Collection[Shard]
+        cls, plan: Plan[object], costs: Mapping[Shard, float], shares: Shares, outgrown: Collection[Shard]
     ) -> Self | None:
         """None if equal shares are as good. The `outgrown` shards are known not to be light."""
         if shares.workers < 2 or (most := plan.ample_bytes(max(costs, key=costs.__getitem__))) <= shares.each:

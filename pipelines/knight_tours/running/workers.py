@@ -1,35 +1,39 @@
 """Running a plan's shards on workers, within a memory budget.
 
 Invariant: the shards yielded, with those still waiting, are an exact cover of the shards given. A shard
-that outgrows at least an equal share of memory, or whose worker is killed, is replaced by its children; one
-that has none ends the round, and the next has fewer workers.
+that outgrows at least an equal share of memory, or whose worker is killed twice, is replaced by its children;
+one that outgrows it and has none ends the round, and the next has fewer workers.
 """
 
 import logging
 import sys
 import warnings
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice, repeat, takewhile
-from typing import Any, NamedTuple
+from math import inf
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from knight_tours.running import cluster
+from knight_tours.running import cluster, machine
 from knight_tours.running import memory as budgets
 from knight_tours.running.memory import OutOfMemory
-from knight_tours.running.parcels import Outcome, Parcel, Threaded, open_and_run
+from knight_tours.running.parcels import Outcome, Parcel, Threaded, parcel_of, run_parcel
 from knight_tours.running.uneven import UnevenRound
 from knight_tours.settings import Settings
 from knight_tours.store.shards import shard_name
 from knight_tours.text import in_bytes, in_time
-from tour_engine.errors import TooLarge
+from tour_engine.errors import BadInput, TooLarge
 from tour_engine.plans import Plan, Shard, Tally
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 log = logging.getLogger(__name__)
 
-_MOST_DEATHS = 6
+_MOST_DEATHS = 12
 _NOTABLE_LOSS_SECONDS = 60
 
 
@@ -37,6 +41,7 @@ class Done(NamedTuple):
     """A finished shard.
 
     Children share out their parent's lost seconds, and its cost: the weights add up to the costs given.
+    `worker` tells apart the threads, of any process, that ran the shards.
     """
 
     shard: Shard
@@ -44,13 +49,14 @@ class Done(NamedTuple):
     cpu_seconds: float
     weight: float
     workers: int
+    worker: str
 
 
 class Workers(NamedTuple):
     """A joblib backend or a Dask client, its number of workers, and how many can really run at once."""
 
     backend: Any
-    client: Any
+    client: "Client | None"
     number: int
     cores: int
 
@@ -64,8 +70,9 @@ def joblib_workers(jobs: int | None) -> Workers:
     backend = joblib.parallel.get_active_backend(prefer=prefer)[0]
     if client := getattr(backend, "client", None):
         return Workers(backend, client, threads := cluster.threads(client), threads)
-    number = max(1, backend.effective_n_jobs(jobs or joblib.parallel.get_active_backend()[1] or -1))
-    return Workers(backend, None, number, min(number, int(joblib.cpu_count())))
+    asked, cores = jobs or joblib.parallel.get_active_backend()[1] or -1, machine.cores()
+    number = max(1, backend.effective_n_jobs(asked if asked > 0 else max(1, cores + 1 + asked)))
+    return Workers(backend, None, number, min(number, cores))
 
 
 @contextmanager
@@ -78,44 +85,50 @@ def hired(settings: Settings) -> Iterator[Workers]:
 
 
 def run_shards(
-    plan: Plan[Any], shards: Iterable[Shard], workers: Workers, memory: int | None = None, own: int = 0
+    plan: Plan[object], shards: Iterable[Shard], workers: Workers, memory: int | None = None, own: int = 0
 ) -> Generator[Done, None, None]:
     """Run the shards, costly ones first and equal ones in order, and yield them as they finish.
 
     `memory` is for the whole process tree, and `own` is what this process needs of it. Closing the generator,
     or an exception in it, cancels the shards in progress.
     """
-    queue, most = _Queue(plan, shards), workers.number
+    queue, most, too_small = _Queue(plan, shards), workers.number, 0
     budget, own = memory or budgets.default_budget(), own or budgets.interpreter_bytes()
     while queue.waiting:
-        wanted = min(most, len(queue.waiting))
+        # joblib runs a lone worker in this process, which is no place for a shard that may kill it.
+        wanted = min(most, max(len(queue.waiting), 1 + bool(queue.losses)))
         queue.refill, queue.on_split = wanted == most, None
         if workers.client:
-            shares = budgets.Shares(most, (memory or 0) // most)
-            outcomes = cluster.outcomes(workers.client, (*Parcel.of(plan, shares.each),), queue.feed(), most)
+            shares = budgets.Shares(most, budgets.LEAST_SHARE)
+            outcomes = cluster.outcomes(workers.client, plan, queue.feed, memory or inf, too_small)
         else:
             threads = getattr(workers.backend, "uses_threads", False)
             shares = budgets.share_out(budget, own, plan.shared_bytes, wanted, threads=threads)
             outcomes = _on_joblib(plan, queue, workers.backend, shares)
         try:
             with closing(outcomes):
-                yield from queue.take(outcomes, shares.workers)
+                yield from queue.take(outcomes, shares)
         finally:
             plan.cool_down()
         if queue.stuck:
-            if shares.workers == 1 or workers.client:
-                share = (
-                    "what a Dask thread" if workers.client else f"the {in_bytes(shares.each)} that a worker"
-                )
+            too_small = max(queue.stuck.values())
+            if not workers.client and not (most := shares.workers * 2 // 3):
                 raise OutOfMemory(
-                    f"a shard that cannot be split needs more than {share} can have; raise --memory"
+                    f"a shard that cannot be split needs more than the {in_bytes(too_small)} "
+                    "that a worker can have; raise --memory"
                 )
-            most = shares.workers * 2 // 3
-            queue.retry_stuck()
+            queue.waiting.extendleft(queue.stuck)
+            queue.stuck = {}
+
+
+def _in_a_process(parcel: Parcel, shard: Shard, memory: int) -> Outcome:
+    if (outcome := run_parcel(parcel, shard, memory)) is None:
+        raise BadInput("knight-tours has changed on disk since this run began: start it again")
+    return outcome
 
 
 def _on_joblib(
-    plan: Plan[Any], queue: "_Queue", backend: Any, shares: budgets.Shares
+    plan: Plan[object], queue: "_Queue", backend: Any, shares: budgets.Shares
 ) -> Generator[Outcome, None, None]:
     import joblib
 
@@ -124,18 +137,18 @@ def _on_joblib(
     def take_turn(uneven: UnevenRound) -> Outcome | None:
         with uneven.turn() as task:
             if task:
-                queue.start(task[0], cramped=task[1] < shares.each)
+                queue.start(task[0])
             return task and threaded(*task)
 
     if not getattr(backend, "supports_sharedmem", False):
-        calls = map(delayed(partial(open_and_run, Parcel.of(plan, shares.each))), queue.feed())
+        calls = map(delayed(partial(_in_a_process, parcel_of(plan))), queue.feed(), repeat(shares.each))
     elif uneven := UnevenRound.of(plan, queue.costs(), shares, queue.outgrown):
         queue.on_split = uneven.put_first
         calls = map(delayed(take_turn), takewhile(UnevenRound.is_on, repeat(uneven)))
     else:
         calls = map(delayed(threaded), queue.feed(), repeat(shares.each))
     parallel = partial(joblib.Parallel, n_jobs=shares.workers, backend=backend, batch_size=1)
-    results: Any = ()
+    results: Iterable[Outcome | None] = ()
     try:
         if shares.workers == 1 or backend.supports_return_generator:
             results = parallel(return_as="generator_unordered")(calls)
@@ -154,18 +167,20 @@ def _on_joblib(
 class _Queue:
     """The shards still to run. joblib's threads take from it while the parent puts children back."""
 
-    def __init__(self, plan: Plan[Any], shards: Iterable[Shard]) -> None:
+    def __init__(self, plan: Plan[object], shards: Iterable[Shard]) -> None:
         self.split, self.cost = plan.split, plan.cost
         self.weights = {shard: self.cost(shard) for shard in shards}
         self.waiting = deque(sorted(self.weights, key=lambda shard: -self.weights[shard]))
         self.spent = defaultdict[Shard, float](float)
-        self.started: dict[Shard, bool] = {}
-        """For each, whether it has less than an equal share of memory."""
+        self.started: list[Shard] = []
         self.outgrown: set[Shard] = set()
-        """Those for which that was too little."""
-        self.stuck: list[Shard] = []
-        self.deaths = 0
-        """Since a shard last finished."""
+        """Those for which less than an equal share of memory was too little."""
+        self.stuck: dict[Shard, int] = {}
+        """Those that cannot be split, and the bytes that were too few."""
+        self.losses = Counter[Shard]()
+        """How often each one's worker was killed."""
+        self.deaths = 0.0
+        """How often as many shards were lost as run at once, since one last finished."""
         self.refill = True
         """Whether children join the round in progress. They do not if a new round would have more workers."""
         self.on_split: Callable[[list[Shard]], None] | None = None
@@ -174,35 +189,43 @@ class _Queue:
         left = sys.maxsize if self.refill else len(self.waiting)
         while self.waiting and left and not self.stuck:
             shard, left = self.waiting.popleft(), left - 1
-            self.started[shard] = False
+            self.started.append(shard)
             yield shard
 
     def costs(self) -> dict[Shard, float]:
         return {shard: self.weights[shard] for shard in self.waiting}
 
-    def start(self, shard: Shard, *, cramped: bool) -> None:
+    def start(self, shard: Shard) -> None:
         """Out of its turn."""
         self.waiting.remove(shard)
-        self.started[shard] = cramped
+        self.started.append(shard)
 
-    def take(self, outcomes: Iterator[Outcome], workers: int) -> Iterator[Done]:
+    def take(self, outcomes: Iterator[Outcome], shares: budgets.Shares) -> Iterator[Done]:
         try:
-            for shard, tally, seconds in outcomes:
-                cramped = self.started.pop(shard)
+            for shard, tally, seconds, worker, memory, killed in outcomes:
+                running = min(len(self.started), shares.workers)
+                self.started.remove(shard)
                 self.spent[shard] += seconds
                 if tally is not None:
                     self.deaths = 0
-                    yield Done(shard, tally, self.spent.pop(shard), self.weights[shard], workers)
+                    yield Done(
+                        shard, tally, self.spent.pop(shard), self.weights[shard], shares.workers, worker
+                    )
                     continue
                 if seconds >= _NOTABLE_LOSS_SECONDS:
                     log.info("Shard %s outgrew its memory after %s.", shard_name(shard), in_time(seconds))
-                if cramped:
+                if killed:
+                    self.lose(shard, running)
+                elif memory < shares.each:
                     self.outgrown.add(shard)
                     self.waiting.appendleft(shard)
                 elif not self.divide(shard):
-                    self.stuck.append(shard)
-        except BrokenExecutor:
-            self.survive_death(workers)
+                    self.stuck[shard] = memory
+        except BrokenExecutor:  # Every process is gone. They had the oldest shards that have not come back.
+            lost, unrun, self.started = self.started[: shares.workers], self.started[shares.workers :], []
+            self.waiting.extendleft(reversed(unrun))
+            for shard in lost:
+                self.lose(shard, len(lost))
 
     def divide(self, shard: Shard) -> bool:
         children = sorted(self.split(shard), key=self.cost)
@@ -215,17 +238,11 @@ class _Queue:
             self.on_split(children)
         return bool(children)
 
-    def retry_stuck(self) -> None:
-        self.waiting.extendleft(self.stuck)
-        self.stuck = []
-
-    def survive_death(self, workers: int) -> None:
-        """Nobody says which shard killed a worker: it is one of the oldest that have not come back."""
-        lost, self.started = list(self.started), {}
-        self.deaths += 1
+    def lose(self, shard: Shard, running: int) -> None:
+        """Nobody says whether this shard killed its worker, so the first time it is retried whole."""
+        self.losses[shard] += 1
+        self.deaths += 1 / running
         if self.deaths > _MOST_DEATHS:
             raise TooLarge("workers keep being killed, probably for want of memory; lower --memory")
-        self.waiting.extendleft(reversed(lost[workers:]))
-        for shard in lost[:workers]:
-            if not self.divide(shard):
-                self.waiting.appendleft(shard)
+        if self.losses[shard] == 1 or not self.divide(shard):
+            self.waiting.appendleft(shard)
