@@ -20,9 +20,9 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from counting import median, warm_up
 from measure import Measurement, measure
 
+from counting import median, warm_up
 from knight_tours.formats.sizes import parse_memory
 from tour_engine.board import Board
 

@@ -1,6 +1,6 @@
 """The one way in which the project writes a square, a piece, a mask and a grid, and the way back.
 
-`readers` takes the many other ways in which people write them.
+`formats` takes the many other ways in which people write them.
 """
 
 from collections.abc import Mapping, Sequence

@@ -127,6 +127,11 @@ class Question:
         """The cell of each vertex."""
         return self.board.cells if self.board else [(0, vertex) for vertex in range(self.squares)]
 
+    @property
+    def names(self) -> list[str]:
+        """The name of each vertex."""
+        return list(map(self.square_name, self.cells))
+
     def square_name(self, cell: Cell) -> str:
         return square_name(cell, self.board.rows) if self.board else str(self.labels[cell[1]])
 

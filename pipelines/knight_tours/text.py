@@ -78,7 +78,7 @@ def printable(text: str) -> str:
 
 def node_text(name: str) -> str:
     """A graph's node in a line of nodes: in JSON's double quotes, unless it is a plain word or number."""
-    return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=False)
+    return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=not name.isprintable())
 
 
 def spreadsheet_cell(value: object) -> object:

@@ -7,7 +7,7 @@ import pytest
 import knight_tours as kt
 from knight_tours.cli import main
 from knight_tours.formats.questions import make_question, questions_on
-from knight_tours.question import Question, in_arguments
+from knight_tours.question import Question
 
 QUESTIONS = [
     *(("3x4", {"wrap": wrap}) for wrap in ("none", "columns", "both", "mobius", "klein")),

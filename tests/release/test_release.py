@@ -1,6 +1,7 @@
 """Results that earlier releases stored open whole, and their unfinished counts resume.
 
-Release e120581 wrote `format-1/` and its plan, and 8a443c8 wrote `format-2/` and its plan. Never regenerate them.
+Release e120581 wrote `format-1/` and its plan, and 8a443c8 wrote `format-2/` and its plan.
+Never regenerate them.
 """
 
 import shutil

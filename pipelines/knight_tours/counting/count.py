@@ -62,12 +62,7 @@ Job = Sequence[tuple[Sequence[Question], Settings]]
 
 
 def job(job_file: FilePath, options: Options, usual_results: Path | None = None) -> Job:
-    given = {name: value for name, value in options.items() if value is not None}
-    tables = []
-    for questions, settings in read_job_file(job_file, usual_results, **given):
-        kind = settings.plan and read_recipe(settings.plan).question.kind
-        tables.append(([question for question in questions if question.kind == kind] or questions, settings))
-    return tables
+    return read_job_file(job_file, usual_results, lambda plan: read_recipe(plan).question.kind, **options)
 
 
 def job_outcomes(tables: Job) -> Iterator[Outcome]:

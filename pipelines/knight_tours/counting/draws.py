@@ -22,6 +22,7 @@ from knight_tours.running import memory, plans, runner
 from knight_tours.settings import Settings
 from knight_tours.store.tours import Block
 from tour_engine.errors import NoTour
+from tour_engine.plans import Shard
 
 if TYPE_CHECKING:
     from tour_engine.frontier.sampler import Sampler
@@ -48,8 +49,7 @@ def random_tours(
         needed = reserve + sampler.shared_bytes + sampler.bytes_for(min(n, most))
         memory.share_out(settings.memory, own, needed, 1, threads=True)
     weighing.title = f"{question}: weighing"
-    weights = weighing.complete()
-    assert weights is not None
+    weights = cast(dict[Shard, int], weighing.complete())
     shards, bounds = list(weights), list(accumulate(weights.values()))
     chance, logs = Random(f"sample {seed}"), []
     tried = found = 0

@@ -56,10 +56,7 @@ def _rows(group: Sequence[Stored]) -> Iterator[_ShardRow]:
         stored_shards.absorb(records, each)
     with suppress(BadInput):  # Shards outlive the revision of the engine that could say what they mean.
         plan = plans.rebuild(recipe)
-    label, names = (
-        recipe.question.row.unique_words(),
-        list(map(recipe.question.square_name, recipe.question.cells)),
-    )
+    label, names = recipe.question.row.unique_words(), recipe.question.names
     for shard, record in sorted(records.items()):
         prefix = plan.prefix(shard, names.__getitem__) if plan else None
         value = record.values[0] if recipe.purpose == "count" else record.values
@@ -70,8 +67,8 @@ def _rows(group: Sequence[Stored]) -> Iterator[_ShardRow]:
 def forget(plan: str, *, results: FilePath = "results", question: str | None = None) -> "DataFrame":
     """Set one run and its shards aside, which ends a conflict. The result is the rows that were set aside.
 
-    `plan` is from the column of that name, or is the eight digits that end the name of a table's file. If runs
-    of several questions have that plan, `question` chooses one by its hash. `merge` undoes this.
+    `plan` is from the column of that name, or is the eight digits that end the name of a table's file. If
+    runs of several questions have that plan, `question` chooses one by its hash. `merge` undoes this.
     """
     return frame(Count, forgotten(plan, results, question))
 

@@ -70,7 +70,7 @@ def heatmap(table: "DataFrame", *, title: str | None = None) -> "Figure":
         given = dict(zip(keys, map(int, table["tours"]), strict=True))
     except (AttributeError, KeyError, TypeError, ValueError):
         raise BadInput("heatmap needs a DataFrame from kt.squares, with its columns and its attrs") from None
-    names = list(map(question.square_name, question.cells))
+    names = question.names
     starts = tuple(given.get(name, 0) for name in names)
     through = tuple(given.get((names[u], names[v]), 0) for u, v in question.problem.graph.edges)
     return table_heatmap(Table(question, total, starts, through), moves=moves, title=title)

@@ -9,7 +9,7 @@ from typing import cast
 
 from knight_tours.formats.masks import MAX_MASK_BYTES, parse_mask
 from knight_tours.formats.sizes import is_size, parse_sizes
-from knight_tours.formats.text import read_text
+from knight_tours.formats.text import as_name, read_text
 from knight_tours.notation import size_name
 from knight_tours.text import quote
 from tour_engine.board import Board
@@ -60,5 +60,5 @@ def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> l
 
 def _mask_name(path: str) -> str:
     """The file's stem, made printable, and never the name of a plain rectangle."""
-    stem = "".join(mark if mark.isprintable() else "_" for mark in Path(path).stem)
+    stem = as_name(Path(path).stem)
     return f"mask-{stem}" if is_size(stem) else stem

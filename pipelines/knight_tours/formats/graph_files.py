@@ -12,7 +12,7 @@ from knight_tours.formats.edge_lists import named_nodes, read_edge_list
 from knight_tours.formats.graphs import MAX_NODES, LabelledGraph, directed, labelled_graph, read_graph
 from knight_tours.formats.lazy import Mapped
 from knight_tours.formats.sizes import MAX_BOARDS
-from knight_tours.formats.text import errors_begin, read_text
+from knight_tours.formats.text import as_name, errors_begin, read_text
 from knight_tours.text import plural, printable, quote
 from tour_engine.errors import BadInput, TooLarge
 
@@ -32,10 +32,7 @@ def read_graph_file(source: str | os.PathLike[str]) -> list[tuple[str, LabelledG
     """Each graph with its name. Where a file has several, `FILE.g6#2` is the second."""
     member = _MEMBER.fullmatch(os.fspath(source))
     path = Path(member[1] if member else source)
-    text, name = (
-        read_text(path, limit=MAX_GRAPH_BYTES),
-        "".join(c if c.isprintable() else "_" for c in path.name),
-    )
+    text, name = read_text(path, limit=MAX_GRAPH_BYTES), as_name(path.name)
     with errors_begin(f"cannot read {printable(os.fspath(source))}"):
         graphs = _READERS[path.suffix.lower()](text)
         numbers = [int(member[2])] if member else range(1, len(graphs) + 1)
@@ -127,7 +124,7 @@ def _code(line: tuple[int, str]) -> LabelledGraph:
         raise directed("digraph6")
     if code.startswith(":~~") and code[3:9] > "??BsH?":  # the limit, as sparse6 writes it
         raise TooLarge(f"it has more than {MAX_NODES:,} nodes, which is the limit")
-    read = networkx.from_sparse6_bytes if code.startswith(":") else networkx.from_graph6_bytes
+    read = getattr(networkx, "from_sparse6_bytes" if code.startswith(":") else "from_graph6_bytes")
     with suppress(networkx.NetworkXError, ValueError, IndexError):
         if re.fullmatch(":?[?-~]+", code):
             return read_graph(read(code.encode()))
@@ -142,12 +139,12 @@ def _markup(form: str, text: str) -> list[LabelledGraph]:
         raise BadInput("it has several graphs: give each its own file")
     try:
         if form == "GML":
-            graph = networkx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
+            graph = networkx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label="id")
         else:
             graph = networkx.parse_graphml(text.strip())
     except Exception as error:  # networkx lets its parsers' errors through, of many classes.
         raise BadInput(f"it is not valid {form}: {quote(str(error))}") from None
-    if graph.isdirected():
+    if graph.is_directed():
         raise directed(f"its {form} says so")
     names = [str(data.get("label", node) if form == "GML" else node) for node, data in graph.nodes.items()]
     label = dict(

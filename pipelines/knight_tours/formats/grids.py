@@ -95,7 +95,7 @@ class GridReader:
         return mark in ("#", self.holes) or mark in map(_mark, named)
 
     def _are_labels(self, rows: list[Row], line: list[str], others: list[str], edge: str) -> bool:
-        """Letters are labels. So are numbers that occur again, as no step does, or that the board has no room for."""
+        """Letters are labels. So are numbers that occur again, or that the board has no room for."""
         if not line[0].isdecimal():
             return True
         marks = Counter(map(_mark, others))
@@ -147,8 +147,9 @@ class GridReader:
         if len(set(lengths)) > 1 or not all(row.fields for row in rows):
             row = rows[lengths.index(min(lengths))]
             raise BadInput(
-                f"line {row.line} has {min(lengths)} cells in {len(inner[0])} columns: write a dot for each square "
-                f"not visited and # for each hole, or say that blanks are holes with --holes ' '. {FORMS}"
+                f"line {row.line} has {min(lengths)} cells in {len(inner[0])} columns: write a dot for each "
+                "square not visited and # for each hole, or say that blanks are holes with --holes ' '. "
+                + FORMS
             )
         if inner != table:
             raise BadInput(

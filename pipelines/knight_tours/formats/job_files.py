@@ -6,6 +6,7 @@ A key above the first table is a default for every table. The whole file is chec
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from knight_tours.formats.boards import is_drawn
 from knight_tours.formats.questions import questions_on
 from knight_tours.formats.sizes import is_size
 from knight_tours.formats.text import errors_begin, read_text
-from knight_tours.options import OPTIONS, file_path, true_or_false
+from knight_tours.options import OPTIONS, FilePath, file_path, true_or_false
 from knight_tours.question import Question
 from knight_tours.settings import Settings, make_settings
 from knight_tours.text import quote, suggest
@@ -40,9 +41,15 @@ class Entry(NamedTuple):
 
 
 def read_job_file(
-    path: str | os.PathLike[str], usual_results: Path | None = None, **overrides: object
+    path: FilePath,
+    usual_results: Path | None = None,
+    kind_of: Callable[[Path], str | None] = lambda _: None,
+    **overrides: object,
 ) -> list[Entry]:
-    """Paths in the file are relative to its folder. `overrides` are options that outrank the file's."""
+    """Paths in the file are relative to its folder. `overrides` are options that outrank the file's.
+
+    `kind_of` reads a saved plan's kind, for a table that names a plan and no kind.
+    """
     name, folder, text = os.fspath(path), Path(path).parent, read_text(path, limit=MAX_JOB_BYTES)
     try:
         top = tomllib.loads(text)
@@ -62,7 +69,8 @@ def read_job_file(
             if not boards:
                 raise BadInput('it names no boards: add a line such as boards = ["6x6"]')
             settings = make_settings(**options)
-            entries.append(Entry(questions_on(boards, options.pop("kind", None), **options), settings))
+            kind = options.pop("kind", None) or (kind_of(settings.plan) if settings.plan else None)
+            entries.append(Entry(questions_on(boards, kind, **options), settings))
     return entries
 
 

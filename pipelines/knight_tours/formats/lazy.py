@@ -11,7 +11,8 @@ class Mapped(Sequence[_Item]):
     """What `make` gives for each of `sources`. Nothing is kept."""
 
     def __init__(self, make: Callable[[_Source], _Item], sources: Sequence[_Source]) -> None:
-        self._item, self._indexes = lambda index: make(sources[index]), range(len(sources))
+        self._item: Callable[[int], _Item] = lambda index: make(sources[index])
+        self._indexes = range(len(sources))
 
     def __len__(self) -> int:
         return len(self._indexes)

@@ -125,7 +125,7 @@ def _without_piece(squares: list[Place]) -> list[Place]:
 
 
 def read_coordinates(text: str, board: Board | None) -> Sequence[list[Place]]:
-    """The lists of pairs or triples in `text`, if it is of this form and not a grid of two or three columns."""
+    """The lists of pairs or triples in `text`, unless it is a grid of two or three columns."""
     pattern = next((each for each in _COORDINATES if each.search(text)), _COORDINATES[0])
     places = [_numbers(found) for found in pattern.findall(text)]
     if len(set(map(len, places))) != 1 or not _are_coordinates(places, text, board):

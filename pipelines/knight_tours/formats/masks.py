@@ -108,17 +108,17 @@ def _are_labels(marks: str, line: list[str], others: list[str], edge: str) -> bo
     strange = [cell for cell in line if not set(cell) <= known]
     if edge and len(strange) == 1 and len(line) == 3:
         raise BadInput(
-            f"{edge} ({' '.join(line)}) could be labels or cells: delete it, or write its holes as in the rest"
+            f"{edge} ({' '.join(line)}) could be labels or cells: delete it, or write holes as in the rest"
         )
     return len(strange) > bool(edge)
 
 
 def _check_alphabet(rows: list[Row]) -> None:
     table = [row.cells for row in rows]
-    for row, cell in ((row, cell) for row in rows for cell in row.cells if cell not in (".", "#")):
+    for line, cell in ((row.line, cell) for row in rows for cell in row.cells if cell not in (".", "#")):
         matrix = set().union(*table) == {"0", "1"} and table == list(map(list, zip(*table, strict=False)))
         raise BadInput(
-            f"line {row.line} has {quote(cell)}, but a mask has only '.' (square) and '#' (hole). "
+            f"line {line} has {quote(cell)}, but a mask has only '.' (square) and '#' (hole). "
             + "A symmetric square of 0 and 1 may be a graph's adjacency matrix: list its edges instead. "
             * matrix
             + f"A graph file's name ends in {ENDINGS}. For a mask in another alphabet, name the characters "
@@ -137,9 +137,9 @@ def _table(rows: list[Row], squares: set[str], marks: str) -> Table:
         odd = any(cell[1:] and not _VALUE.fullmatch(cell) for cell in strange)
         if odd or len(strange) > (len(row.cells) == max(len(other.cells) for other in others)):
             raise _title_or_row(row)
-    for row, cell in ((row, cell) for row in filled for cell in row.cells if cell not in squares):
-        if set(cell) <= set(marks):
-            raise BadInput(f"line {row.line} has {quote(cell)}, which may be several cells")
+    for row in filled:
+        if runs := [cell for cell in row.cells if cell not in squares and set(cell) <= set(marks)]:
+            raise BadInput(f"line {row.line} has {quote(runs[0])}, which may be several cells")
     marked = any(cell not in squares for row in filled for cell in row.cells)
     rows = filled if marked else rows
     table = layout.trimmed(layout.as_table(rows))
@@ -152,7 +152,7 @@ def _table(rows: list[Row], squares: set[str], marks: str) -> Table:
         )
     if short and not (marked or spaced):
         raise BadInput(
-            f"line {short[0].line} has {len(short[0].cells)} cells where the longest has {width}, and nothing "
-            "else is a hole: add the squares that are missing, or write # for each hole"
+            f"line {short[0].line} has {len(short[0].cells)} cells where the longest has {width}, and "
+            "nothing else is a hole: add the squares that are missing, or write # for each hole"
         )
     return table

@@ -51,6 +51,10 @@ def plain_text(text: str) -> str:
     return unicodedata.normalize("NFKC", clean_text(text))
 
 
+def as_name(file_name: str) -> str:
+    return "".join(mark if mark.isprintable() else "_" for mark in file_name)
+
+
 def plain_number(word: str) -> str:
     """`7` for `7.0` and `7.0e+00`. Any other word is unchanged."""
     return str(int(value)) if _DECIMAL.fullmatch(word) and (value := Decimal(word)) == int(value) else word

@@ -1,7 +1,6 @@
 """The tours of a listing or a sample, and the forms that they take: `Tour` objects, text and Parquet."""
 
 import json
-import re
 import secrets
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -19,6 +18,7 @@ from knight_tours.running.progress import Meter
 from knight_tours.settings import make_settings
 from knight_tours.store import tours as files
 from knight_tours.store.tours import Block
+from knight_tours.text import node_text
 from knight_tours.tour import Tour
 from tour_engine.errors import BadInput
 from tour_engine.features import Features
@@ -93,8 +93,8 @@ class Stream:
 
         Features follow after tabs, or as more fields.
         """
-        spell = json.dumps if as_json else str if self.question.board else _node_text
-        names = [spell(name).encode() for name in files.square_names(self.question)]
+        spell = json.dumps if as_json else str if self.question.board else node_text
+        names = [spell(name).encode() for name in self.question.names]
         opening, between, ending = (b'{"tour": [', b", ", b"]}\n") if as_json else (b"", b" ", b"\n")
         length = len(opening + between.join(names) + ending)
         if (free := files.free_bytes(file)) is not None:
@@ -120,10 +120,6 @@ class Stream:
         return "".join(
             f"{line[:-1]}, {json.dumps(dict(zip(columns, rest, strict=True)))[1:]}\n" for line, *rest in rows
         )
-
-
-def _node_text(name: str) -> str:
-    return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=not name.isprintable())
 
 
 def _as_tours(question: Question, block: Block) -> Iterator[Tour]:

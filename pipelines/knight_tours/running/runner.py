@@ -210,10 +210,11 @@ class Run(Generic[Answer]):
                 meter,
                 closing(run_shards(plan, shards, workers, settings.memory, self.own_bytes)) as results,
             ):
-                for shard, (values, work, peak), seconds, weight, busy_workers, _ in results:
+                for shard, (values, work, peak), seconds, weight, busy_workers, worker in results:
                     before, mark = mark, _counting_clock()
                     times = round(seconds, 6), round(max(0.0, mark - before), 6)
-                    record = Record(shard, tuple(map(int, values)), int(work), *times, int(peak))
+                    number = self._numbers.setdefault(worker, len(self._numbers) + 1)
+                    record = Record(shard, tuple(map(int, values)), int(work), *times, int(peak), number)
                     self.done[shard], self._workers = record, max(self._workers, busy_workers)
                     if self.log:
                         self.log.add(record)

@@ -38,7 +38,7 @@ class EffortThenCount(Effort):
 
 def _steps_until_counted(question: Question, seed: int) -> Iterator[None]:
     yield from repeat(None, _STEPS_A_SECOND + _STEPS_A_SQUARE * question.squares)
-    from knight_tours.counting.count import count_questions
+    from knight_tours.counting.answering import count_questions
     from knight_tours.counting.draws import random_tours
     from knight_tours.running import plans
 

@@ -55,7 +55,7 @@ def info(
         digits = (lgamma(moves + 1) - lgamma(steps + 1) - lgamma(moves - steps + 1)) / log(10)
     facts["bound"] = comb(moves, steps) if (digits or 0) < _EXACT_DIGITS else None
     facts["log10_bound"] = digits
-    facts["known"] = [{**known, "tours": int(known["tours"])} for known in known_counts(question)]
+    facts["known"] = known_counts(question)
     return facts
 
 

@@ -119,8 +119,7 @@ def _starts(question: Question) -> Sequence[Cell]:
         return [question.start]
     if question.squares > MAX_SEARCHED_SQUARES:
         raise TooLarge(f"the limit for trials from every square is {MAX_SEARCHED_SQUARES:,} squares")
-    cells = question.board.cells if question.board else [(0, v) for v in range(question.squares)]
-    return [cell for cell in cells if cell != question.end]
+    return [cell for cell in question.cells if cell != question.end]
 
 
 def _from_one_start(search: Search, start: Cell, trials: int) -> Trials:
@@ -160,7 +159,6 @@ def _from_one_start(search: Search, start: Cell, trials: int) -> Trials:
 def _by_method(rows: Iterable[Trials]) -> dict[str, list[Trials]]:
     groups: dict[str, list[Trials]] = {}
     for row in rows:
-        groups.setdefault(f"{row.method}, ties: {row.tie_break}" if row.tie_break else row.method, []).append(
-            row
-        )
+        title = f"{row.method}, ties: {row.tie_break}" if row.tie_break else row.method
+        groups.setdefault(title, []).append(row)
     return groups

@@ -9,13 +9,14 @@ import numpy as np
 
 from knight_tours.formats.conditions import named_symmetry
 from knight_tours.formats.grids import Route
+from knight_tours.formats.lazy import Mapped
 from knight_tours.formats.questions import make_question
 from knight_tours.options import keywords
 from knight_tours.question import CLOSED_ONLY, KINDS, Question
 from knight_tours.single.find import conditions_of, goal_of
 from knight_tours.single.options import VerifyOptions, Written
 from knight_tours.single.verdict import Verdict, judge, of_kind, vertices_of
-from knight_tours.single.written import Mapped, chosen, node_lists_of, refuse_marks, routes_of
+from knight_tours.single.written import chosen, node_lists_of, refuse_marks, routes_of
 from knight_tours.text import choose, quote
 from knight_tours.tour import Tour
 from tour_engine.board import Board

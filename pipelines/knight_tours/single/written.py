@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from knight_tours.formats.grids import Route
+from knight_tours.formats.lazy import Mapped
 from knight_tours.formats.node_tours import parse_node_lists
 from knight_tours.formats.questions import make_question
 from knight_tours.formats.tours import parse_routes, read_source
@@ -21,20 +22,6 @@ from tour_engine.places import vertex_of
 
 _Item = TypeVar("_Item")
 _LONGEST_PATH = 4096
-
-
-class Mapped(Sequence[_Item]):
-    """Each item is made when it is wanted, so that a file of many tours takes little memory."""
-
-    def __init__(self, make: Callable[[Any], _Item], sources: Any) -> None:
-        self._make, self._sources = make, sources
-
-    def __len__(self) -> int:
-        return len(self._sources)
-
-    def __getitem__(self, index: Any) -> Any:
-        source = self._sources[index]
-        return Mapped(self._make, source) if isinstance(index, slice) else self._make(source)
 
 
 def routes_of(
@@ -69,21 +56,12 @@ def node_lists_of(written: Written, nodes: Collection[str]) -> Sequence[list[str
         from knight_tours.store.tours import read_steps
 
         _, names, rows = read_steps(path)
-        return Mapped(lambda row: [names[index] for index in row.tolist()], rows)
+        return Mapped(lambda at: [names[index] for index in rows[at].tolist()], range(len(rows)))
     if not isinstance(written, str | bytes) and isinstance(written, Iterable):
         written = names = list(map(str, written))
         if len(names) != 1 or names[0] in nodes:
             return [names]
-    numbered = all(map(str.isdecimal, nodes))
-
-    def understood(words: list[str]) -> list[str]:
-        """Any word but a number among numbers may be a part of a form that is not read, and no wrong node."""
-        for word in words:
-            if word not in nodes and not (numbered and word.isdecimal()):
-                raise BadInput(f"{quote(word)} is not a node: write just the nodes in order, with spaces")
-        return words
-
-    return Mapped(understood, parse_node_lists(_text_of(written), nodes))
+    return parse_node_lists(_text_of(written), nodes)
 
 
 def puzzle_of(
@@ -156,7 +134,9 @@ def _stored_routes(path: FilePath, given: Board | None, played: Callable[[Board]
     if len(whole.cells) != len(names):
         raise BadInput(f"the steps in {path} are not squares; for a graph's nodes, give it with --board")
     board, steps = played(whole.board), range(1, rows.shape[1] + 1)
-    return Mapped(lambda row: Route(board, [whole.cells[index] for index in row.tolist()], steps), rows)
+    return Mapped(
+        lambda at: Route(board, [whole.cells[i] for i in rows[at].tolist()], steps), range(len(rows))
+    )
 
 
 def _text_of(written: Written) -> str:

@@ -55,8 +55,7 @@ class Table:
 
     def entries(self, *, moves: bool) -> list[dict[str, object]]:
         """A row for each square or move. Rows, columns and layers count from 0."""
-        question = self.question
-        names = [question.square_name(cell) for cell in question.cells]
+        question, names = self.question, self.question.names
         if moves:
             pairs = zip(question.problem.graph.edges, self.moves, strict=True)
             return [{"from": names[u], "to": names[v], "tours": tours} for (u, v), tours in pairs]

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from knight_tours import disk, records
 from knight_tours.question import Question
+from knight_tours.question_row import QuestionRow
 from knight_tours.store import parquet
 from knight_tours.text import in_bytes
 from tour_engine.errors import BadInput, TooLarge
@@ -38,11 +39,6 @@ _LEAST_BYTES_A_TOUR = 1 / 8
 def writer_bytes(question: Question, tours: int) -> int:
     """The memory for writing so many tours: a row group, and Arrow's copies of it."""
     return 4 * min(tours * question.squares, _SQUARES_A_GROUP)
-
-
-def square_names(question: Question) -> list[str]:
-    board = question.board
-    return list(map(question.square_name, board.cells)) if board else list(map(str, question.labels))
 
 
 def measured(
@@ -95,7 +91,7 @@ def read_steps(path: str | os.PathLike[str]) -> tuple[Question | None, list[str]
                     f"{os.fspath(path)} holds over {_MOST_SQUARES_READ:,} steps, which is the limit"
                 )
             written = (file.schema_arrow.metadata or {}).get(_QUESTION_KEY.encode())
-            question = Question.from_columns(json.loads(written)) if written else None
+            question = _question(json.loads(written)) if written else None
             index: dict[str, int] = {}
             rows = np.empty((len(steps), file.metadata.num_rows), np.int32)
             for step, row in zip(steps, rows, strict=True):
@@ -108,6 +104,10 @@ def read_steps(path: str | os.PathLike[str]) -> tuple[Question | None, list[str]
         cause = getattr(error, "strerror", None) or str(error).split("\n")[0]
         raise BadInput(f"cannot read {os.fspath(path)} as a Parquet file of tours: {cause}") from None
     return question, list(index), rows.T
+
+
+def _question(asked: records.Json) -> Question | None:
+    return Question.from_row(QuestionRow(**{name: asked.get(name) for name in records.columns(QuestionRow)}))
 
 
 def free_bytes(file: IO[AnyStr]) -> int | None:
@@ -135,7 +135,7 @@ def _write(question: Question, blocks: Iterable[Block], sink: BinaryIO, features
     import pyarrow.parquet as pq
 
     # `pa.array` imports pandas, which costs a third of a second and 48 MiB. Buffers do not.
-    names, size = [name.encode() for name in square_names(question)], question.squares
+    names, size = [name.encode() for name in question.names], question.squares
     offsets = np.cumsum([0, *map(len, names)], dtype=np.int32)
     dictionary = pa.StringArray.from_buffers(size, pa.py_buffer(offsets), pa.py_buffer(b"".join(names)))
 
