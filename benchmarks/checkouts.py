@@ -1,4 +1,4 @@
-"""Worker processes that count a plan's shards with the engine of any checkout, from the first release on.
+"""Worker processes that count a plan's shards with the engine of any checkout.
 
 As a script it is such a worker, so it imports nothing that one of those checkouts lacks.
 """
@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import tour_engine
 from tour_engine import frontier
 from tour_engine.board import Board
+from tour_engine.plans import Limits, ShardTooLarge
 from tour_engine.problem import Problem
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -116,17 +117,11 @@ def _serve(checkout: str, count: str, data: str, memory: str) -> None:
     if not Path(tour_engine.__file__).is_relative_to(Path(checkout, "enumerate")):
         sys.exit(f"the engine came from {tour_engine.__file__}, not from {checkout}")
     plan = plan_of(count, json.loads(data))
-    if hasattr(plan, "run"):
-        from tour_engine.plans import Limits, ShardTooLarge
-    else:
-        from tour_engine.engine import Limits, ShardTooLarge
     plan.warm_up()
     for line in sys.stdin:
         shard, limits, start = tuple(json.loads(line)), Limits(int(memory)), os.times().user
         try:
-            value = (
-                plan.run(shard, limits).values[0] if hasattr(plan, "run") else plan.count(shard, limits).tours
-            )
+            value = plan.run(shard, limits).values[0]
         except ShardTooLarge:
             value = None
         print(json.dumps([value, os.times().user - start]), flush=True)

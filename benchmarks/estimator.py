@@ -18,7 +18,6 @@ from typing import Any
 from measure import KNIGHT_TOURS, measure
 
 import knight_tours as kt
-from knight_tours.counting.estimate import SECONDS
 from knight_tours.formats.questions import make_question
 from tour_engine.estimating import make_estimate_plan
 from tour_engine.estimating.summary import Summary
@@ -54,7 +53,7 @@ def without_deadline(problem: Problem, seconds: float, seed: int) -> Summary:
 def reach() -> None:
     for board, options in LARGE:
         question = make_question(board, **options)
-        tours, error, _, doubt = without_deadline(question.problem, SECONDS, 0)
+        tours, error, _, doubt = without_deadline(question.problem, 10, 0)
         print(f"{question}: {tours:.3e} ± {(error or 0) / tours:.1%}, {doubt or 'trusted'}", flush=True)
 
 

@@ -23,7 +23,7 @@ from pathlib import Path
 from measure import Measurement, measure
 
 from counting import median, warm_up
-from knight_tours.formats.sizes import parse_memory
+from knight_tours.settings import parse_memory
 from tour_engine.board import Board
 
 COUNTS = ["5x5:open", "6x7:closed", "6x8:closed", "6x7:open", "7x8:closed", "7x7:open", "8x8:closed"]

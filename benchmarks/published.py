@@ -41,7 +41,7 @@ class Batch:
 
 
 def _options(question: Question) -> str:
-    columns = question.columns()
+    columns = vars(question.row)
     names = ("piece", "kind", "directed", "distinct", "start", "symmetry")
     return "".join(f"{name} = {json.dumps(columns[name])}\n" for name in names if columns[name] is not None)
 
@@ -84,7 +84,7 @@ def reproduce(results: Path, minutes: float, memory: str | None) -> int:
     counts = Counts(results)
 
     def statuses(question: Question) -> set[str]:
-        return {row["status"] for row in counts.runs(question)}
+        return {row.status for row in counts.runs(question)}
 
     questions = {question.key: question for question, _ in entries if not statuses(question)}
     queue = batches(list(questions.values()))

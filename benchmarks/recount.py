@@ -3,8 +3,8 @@
 python benchmarks/recount.py 10x10:closed --against ../released
 python benchmarks/recount.py 10x10:closed --against ../released --pieces 5 --seconds 10 60 --seed 1
 
-`confirm` sweeps shards in other orders with the kernels that counted them. The first release has no bundles,
-windows or slices, so it would not repeat a fault in those. Shards whose value is zero are not drawn.
+`confirm` sweeps shards in other orders with the kernels that counted them. Another release's kernels would
+not repeat a fault in those. Shards whose value is zero are not drawn.
 The status is 1 if a value differs.
 """
 

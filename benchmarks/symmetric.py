@@ -14,7 +14,6 @@ from measure import knight_tours, verdict
 
 import knight_tours as kt
 from knight_tours.published.values import shipped
-from knight_tours.question import in_arguments
 from published import cost_alone
 
 _QUICK_SECONDS = 0.05
@@ -33,16 +32,16 @@ def values(seconds: float, jobs: int, results: Path) -> bool:
     entries = [(cost_alone(question), question) for question, _ in shipped().entries if question.symmetry]
     late = 0
     for cost, question in sorted(entries, key=lambda entry: entry[0]):
-        row = question.columns()
+        row = question.row
         if cost < _QUICK_SECONDS:
-            options = {name: row[name] for name in ("piece", "kind", "distinct", "symmetry")}
+            options = {name: getattr(row, name) for name in ("piece", "kind", "distinct", "symmetry")}
             kt.count(question.name, results=results, jobs=jobs, **options)
         elif cost > jobs * seconds:
             print(f"  {question}: not tried, as the planner guesses {cost:.0f} s", flush=True)
             late += 1
         else:
             run = knight_tours(
-                "count", *in_arguments(row), "--results", results, "--jobs", jobs, seconds=seconds
+                "count", *row.arguments(), "--results", results, "--jobs", jobs, seconds=seconds
             )
             print(f"  {question}: {run}", flush=True)
             late += bool(run.stopped)

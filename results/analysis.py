@@ -13,8 +13,9 @@ import knight_tours as kt
 
 def growth_rates(counts: pd.DataFrame) -> pd.DataFrame:
     """The factor per column at the long end of each strip, over two columns as parity matters."""
-    plain = counts[["mask", "start", "end"]].isna().all(axis="columns") & (counts["wrap"] == "none")
-    strips = counts[plain & ~counts["distinct"] & counts["status"].isin(["match", "unpublished"])]
+    conditions = ["mask", "layers", "start", "end", "symmetry", "through", "avoid"]
+    plain = counts[conditions].isna().all(axis="columns") & (counts["wrap"] == "none") & ~counts["distinct"]
+    strips = counts[plain & counts["status"].isin(["match", "unpublished"])]
     sides = strips[["rows", "cols"]]
     strips = strips.assign(width=sides.min(axis="columns"), length=sides.max(axis="columns"))
     strip = ["piece", "kind", "directed", "width"]

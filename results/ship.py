@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import knight_tours as kt
-from knight_tours.question import COLUMNS
+from knight_tours.question_row import QuestionRow
+from knight_tours.records import columns
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ROOT / "pipelines" / "knight_tours" / "data" / "records.csv"
@@ -17,9 +18,10 @@ def shipped_text() -> str:
     counts = kt.load(ROOT / "results" / "records")
     if not counts["status"].isin(["match", "unpublished"]).all():
         sys.exit("the records hold a mismatch or a conflict: see 'knight-tours check'")
-    counts["cpu_seconds"] = (counts["cpu_seconds"] / counts["shared_by"]).round().astype(int)
-    columns = [*(name for name, _ in COLUMNS), "tours", "confirmations", "cpu_seconds"]
-    return counts[columns].to_csv(index=False, lineterminator="\n")
+    counts["cpu_seconds"] = counts["cpu_seconds"].round().astype(int)
+    return counts[[*columns(QuestionRow), "tours", "confirmations", "cpu_seconds"]].to_csv(
+        index=False, lineterminator="\n"
+    )
 
 
 if __name__ == "__main__":

@@ -146,7 +146,7 @@ def test_exit_statuses(monkeypatch, capsys, error, status, words):
     def failing():
         raise error
 
-    monkeypatch.setattr("knight_tours.publishing.report.page.report", failing)
+    monkeypatch.setattr(kt, "report", failing)
     assert main(["report"]) == status
     assert words in capsys.readouterr().err
 

@@ -72,7 +72,7 @@ def test_an_interrupted_run_tells_what_it_has(cli, fast_machine, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
-        (["8", "--seconds", "0"], 2, "positive"),
+        (["8", "--seconds", "0"], 2, "above 0"),
         (["8", "--seconds", "inf"], 2, "at most"),
         (["8", "--seed", "-1"], 2, "seed"),
         (["5..8"], 2, "just one"),

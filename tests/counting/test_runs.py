@@ -18,9 +18,9 @@ def test_the_shards_of_the_prefix_engine_name_their_moves_and_workers(tmp_path):
     assert 1 in set(shards["worker"]) <= {1, 2} and set(shards["label"]) == {"closed 6x7, undirected"}
 
 
-def test_the_shards_of_the_frontier_engine_name_their_pins(tmp_path):
-    kt.count("7x8", kind="closed", results=tmp_path)
-    shards = kt.shards(tmp_path)
+def test_the_shards_of_the_frontier_engine_name_their_pins(cli):
+    cli("count", "7x8", "--kind", "closed", "--part", "1/8")
+    shards = kt.shards()
     assert len(shards) > 1
     for shard, prefix in zip(shards["shard"], shards["prefix"], strict=True):
         assert re.findall(r"[a-h][1-7]=([012])", prefix) == shard.split(".")[1:]

@@ -201,8 +201,8 @@ def test_the_library_draws_a_table_that_it_gave(moves):
     table = kt.squares("5x5", moves=moves)
     axes = kt.heatmap(table.sort_values("tours"), title="Mine").axes[0]
     if moves:
-        (lines,) = (each for each in axes.collections if hasattr(each, "get_segments"))
-        assert len(lines.get_segments()) == len(table) == 48
+        lines = [each.get_segments() for each in axes.collections if hasattr(each, "get_segments")]
+        assert sum(map(len, lines)) == len(table) == 48
     else:
         assert [text.get_text() for text in axes.texts][-25:] == FIVE.split()
     assert "Mine" in axes.get_title() + axes.figure.get_suptitle() + axes.get_title("left")

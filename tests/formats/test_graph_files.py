@@ -26,7 +26,7 @@ def saved(tmp_path, name, text):
         ("g.HCP", HCP.format("EDGE") + "1 2 1 3 4 1\n2 3 3 4\nEOF"),
         ("g.hcp", HCP.format("ADJ") + "1 2 3 4 -1\n3 2 4 -1\n-1\n"),
         ("g.col", "c a kite\np edge 4 5\ne 1 2\ne 1 3\ne 1 4\ne 2 3\ne 3 4\n"),
-        ("g.col", "Kite\np col 4 10\ne 1 2\ne 2 1\ne 1 3\ne 1 4\ne 2 3\ne 3 4\n"),
+        ("g.col", "Kite\np col 4 6\ne 1 2\ne 2 1\ne 1 3\ne 1 4\ne 2 3\ne 3 4\n"),
         ("g.g6", nx.to_graph6_bytes(nx.Graph(EDGES)).decode()),
         ("g.edges", "\n".join(nx.generate_edgelist(nx.Graph(EDGES)))),
         ("g.edges", "# kite\n10 20 1.5\n10\t30\t2\n\n10 100 1\n20 30 1 # last but one\n30 100 1\n"),
@@ -48,11 +48,11 @@ def test_forms(tmp_path, name, text):
         ("g.g6", "&DI?AO?", "directed graph"),
         ("g.edges", "a -> b", "directed graph"),
         ("g.hcp", HCP.format("EDGE") + "1 2\n2 3\n", "stop short"),
-        ("g.hcp", HCP.format("EDGE") + "1 5\n-1", "line 6 has '5', but the nodes are 1 to 4"),
+        ("g.hcp", HCP.format("EDGE") + "1 5\n-1", "an edge has '5', but the nodes are 1 to 4"),
         ("g.hcp", HCP.format("EDGE") + "1 2\n-1\nFIXED_EDGES :\n1 2\n-1", "--through"),
-        ("g.hcp", "1 2\n2 3", "no DIMENSION"),
+        ("g.hcp", "1 2\n2 3", "must have a DIMENSION"),
         ("g.col", "p edge 3 3\ne 1 2", "announces '3' edges, but lists 1"),
-        ("g.col", "e 1 2", "line 1"),
+        ("g.col", "e 1 2", "no line 'p edge"),
         ("g.g6", "Dh", "not a whole graph"),
         ("g.g6", "", "no graph"),
         ("g.edges", "1 2\n2 3 4 5\n3 1", "line 2 is not an edge"),
@@ -87,7 +87,8 @@ def test_commands_use_the_names_of_the_nodes(tmp_path, capsys, monkeypatch):
         return capsys.readouterr().out
 
     assert json.loads(printed("count", "--kind", "open", "--json"))["tours"] == "1"
-    assert printed("list").split() == json.loads(printed("sample", "--json"))["tour"] == tour
+    assert kt.verify(printed("list"), board="g.edges").tour.names == tour
+    assert json.loads(printed("sample", "--json"))["tour"] == tour
     assert "d 1" in printed("squares")
     printed("list", "--out", "tours.parquet")
     assert list(pd.read_parquet("tours.parquet").iloc[0]) == tour

@@ -74,7 +74,7 @@ def test_every_key_with_paths_relative_to_the_file(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_as_people_save_it(tmp_path, encoding):
-    job = job_of(tmp_path, 'Small boards\r\n\r\n[[count]]  \r\nboards =\u00a0["5..6"]', encoding)
+    job = job_of(tmp_path, '# Small boards\r\n\r\n[[count]]  \r\nboards = ["5..6"]', encoding)
     assert {(question.kind, question.name) for question in job[0].questions} == {
         (kind, name) for kind in ("closed", "open") for name in ("5x5", "6x6")
     }
@@ -89,16 +89,18 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
         ("[[count]]\nboards = [5]\n[[count]]\nkind = 'open'", "table 2: it names no boards"),
         ("[[count]]\nboards = [5]\ndirected = 'yes'", "true or false"),
         ("[[count]]\nboards = [5]\njobs = true", "whole number"),
-        ("[[count]]\nboards = [5]\njobs = 0", "at least 1"),
+        ("[[count]]\nboards = [5]\njobs = 0", "from 1 to"),
         ("[[count]]\nboards = [5]\nkind = []", "kinds is empty"),
         ("[[count]]\nboards = [5]\nengine = 'fronteer'", "did you mean 'frontier'"),
         ("[[count]]\nboards = [5]\ndirected = true\nundirected = true", "contradict"),
-        ("[[count]]\nboards = [5]\nplan = 'p'\nplan_seed = 1", "cannot go with plan"),
+        ("[[count]]\nboards = [5]\nplan = 'p'\nplan_seed = 1", "--plan cannot go with"),
         ("[[count]]\nboards = [[5, 6]]", "not a board"),
         ("[[count]]\nboards = ['lost.txt']", "lost.txt"),
         ("[[count]]\nboards = [5x5]", "line 2.*needs quotes"),
         ("[[count]]\nboards = [\u201c5x5\u201d]", "curly quotes"),
         ("memory 1GiB\n[[count]]\nboards = [5]", "not valid TOML.*line 1"),
+        ("Small boards\n[[count]]\nboards = [5]", "a title needs #"),
+        ("[[count]]\nboards =\u00a0[5]", "no-break spaces"),
         ("count = 3", r"no \[\[count\]\] table"),
         ("", r"no \[\[count\]\] table"),
     ],

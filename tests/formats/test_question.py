@@ -37,7 +37,7 @@ def test_default_direction(options, directed):
         (6, {"directed": True, "distinct": True}, "--directed cannot"),
         (6, {"kind": "close"}, "did you mean 'closed'"),
         (6, {"wrap": "torus"}, "columns, rows, both"),
-        (6, {"directed": "no"}, "True or False"),
+        (6, {"directed": "no"}, "true or false"),
         (6, {"start": (0, 6)}, r"runs from \(0, 0\) to \(5, 5\)"),
         (6, {"start": (-1, 0)}, "off the 6x6 board"),
         (6, {"start": 7}, "not a square"),
@@ -77,7 +77,7 @@ def test_meaningless_questions(board, options, cause):
 def test_masks_with_known_answers(tmp_path, mask, tours):
     (tmp_path / "shape.txt").write_text(mask.replace("/", "\n"))
     question = make_question(tmp_path / "shape.txt", kind="open", start="1,1")
-    assert (question.name, question.columns()["mask"]) == ("shape", mask)
+    assert (question.name, question.row.mask) == ("shape", mask)
     assert len(naive.tours_of(question.problem)) == tours
 
 
@@ -103,7 +103,7 @@ def test_ranges_with_a_step(text, names):
     ],
 )
 def test_squares_that_follow_the_size(square, names):
-    assert [each.columns()["end"] for each in make_questions("3x5..7:2", end=square)] == names.split()
+    assert [each.row.end for each in make_questions("3x5..7:2", end=square)] == names.split()
 
 
 def test_a_mask_is_not_named_like_a_rectangle(tmp_path):
@@ -113,14 +113,14 @@ def test_a_mask_is_not_named_like_a_rectangle(tmp_path):
 
 def test_a_huge_board_is_cheap_until_its_graph_is_wanted():
     question = make_question("999999999", kind="open", start="a1")
-    assert question.columns()["squares"] == 999999999**2
+    assert question.row.squares == 999999999**2
     with pytest.raises(TooLarge, match="limit is 20,000"):
         _ = question.problem
 
 
 def test_keys_of_a_long_strip_build_no_graph():
     questions = make_questions("3x1..2000", kind="closed")
-    assert len({question.columns()["question"] for question in questions}) == 2000
+    assert len({question.row.question for question in questions}) == 2000
     assert not any({"cells", "graph"} & vars(question.board).keys() for question in questions)
     assert questions[-1].problem.graph.size == 6000
 
@@ -181,7 +181,7 @@ def test_isolated_nodes_count_and_any_label_serves():
     question = make_question(graph, kind="open", start=0, end="x")
     (path,) = naive.tours_of(question.problem)
     assert [question.labels[vertex] for vertex in path] == [0, (1, 2), "x"]
-    assert (question.columns()["start"], question.columns()["end"]) == ("0", "x")
+    assert (question.row.start, question.row.end) == ("0", "x")
     graph.add_node("alone")
     assert naive.tours_of(make_question(graph, kind="open").problem) == []
 

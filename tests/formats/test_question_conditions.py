@@ -27,7 +27,7 @@ QUESTIONS = [
     ["a1-c2", "C2 \u2013 a1", "bottom-left-c2", "6,1-5,3", ("a1", "c2"), ((5, 0), (4, 2)), [["c2", (5, 0)]]],
 )
 def test_spellings_of_a_move(moves):
-    assert make_question(6, through=moves).columns()["through"] == "a1-c2"
+    assert make_question(6, through=moves).row.through == "a1-c2"
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_spellings_of_several_moves(moves):
     [("a1:2", "a1:2"), ("3,1,2", "a1:2"), ((2, 0, 1), "a1:2"), ("top-right", "e3:1"), ("centre", "c2:2")],
 )
 def test_squares_of_a_box(square, name):
-    assert make_question("3x5x3", start=square).columns()["start"] == name
+    assert make_question("3x5x3", start=square).row.start == name
 
 
 def test_a_box_of_one_layer_is_the_flat_board():
@@ -91,7 +91,7 @@ def test_questions_are_told_apart_and_read_back():
     for name in (lambda q: q.key, str, lambda q: q.outline):
         assert len(set(map(name, questions))) == len(questions)
     for question in questions:
-        assert Question.from_columns(question.columns()) == question
+        assert Question.from_row(question.row) == question
         assert Question.from_json(json.loads(json.dumps(question.to_json()))) == question
     assert [each.board.wrap for each in questions if each.strip] == ["none", "columns"]
 
@@ -101,7 +101,7 @@ def test_the_command_line_asks_each_question_again(tmp_path, capsys):
         question = make_question(board, **options)
         words = [
             "count",
-            *in_arguments(question.columns()),
+            *question.row.arguments(),
             "--results",
             str(tmp_path),
             "--json",

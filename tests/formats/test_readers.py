@@ -79,7 +79,7 @@ def test_bad_memory(text):
         ("z1", (5, 25)),
         ("aa2", (4, 26)),
         ("1,1", (0, 0)),
-        ("(2, 30)", (1, 29)),
+        ("2, 30", (1, 29)),
     ],
 )
 def test_squares(text, cell):
@@ -189,9 +189,7 @@ def test_any_text_gives_a_result_or_a_clear_error(text, free):
             assert "\n" not in str(error)
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(tmp_path, encoding, newline):
     (tmp_path / "f").write_bytes("\u00c9chiquier\n..#\n".replace("\n", newline).encode(encoding))

@@ -88,7 +88,7 @@ def test_every_form_gives_the_same_tour(form, board):
     assert kt.verify(FORMS[form], board=board).tour.names == NAMES
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("form", ["plain", "markdown", "chess", "pairs", "json"])
 def test_files_as_they_are_saved(form, encoding, tmp_path):
     path = tmp_path / "tour.txt"

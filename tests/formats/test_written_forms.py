@@ -140,18 +140,17 @@ def test_a_stray_blank_line_does_not_part_a_grid():
     assert kt.verify("\n".join([*lines[:3], "", *lines[3:]])).squares == 36
 
 
-def test_one_line_of_numbers_needs_the_board():
+def test_one_line_of_numbers_needs_the_board_and_its_meaning():
     names = kt.verify(TOUR).tour.names
     squares = [4 * row + col for row, col in kt.verify(TOUR).tour]
-    for text in (
-        TOUR.replace("\n", " "),
-        TOUR.replace(" ", "\n"),
-        str(squares),
-        str([n + 1 for n in squares]),
-    ):
-        assert kt.verify(text, board="3x4").tour.names == names
+    for origin in (0, 1):
+        assert kt.verify(str([n + origin for n in squares]), board="3x4", origin=origin).tour.names == names
+    assert kt.verify(TOUR.replace("\n", " / ")).tour.names == names
+    for text in (TOUR.replace("\n", " "), TOUR.replace(" ", "\n"), str(squares)):
         with pytest.raises(kt.BadInput, match="--board"):
             kt.verify(text)
+        with pytest.raises(kt.BadInput, match="rows run together, or the squares in the order"):
+            kt.verify(text, board="3x4")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -60,7 +61,7 @@ def page(tmp_path_factory):
 
 
 def test_counts_are_whole_with_status_and_links(page):
-    assert re.search(r"8\u00d78\s*closed, undirected\s*13267364410532\s*matched\s*A001230\(4\)", page.text)
+    assert re.search(r"8\u00d78\s*closed, undirected\s*13267364410532\s*match\s*A001230\(4\)", page.text)
     assert "https://oeis.org/A001230" in page.all("a", "href")
     longest = max(re.findall(r"[0-9]+", page.text), key=len)
     assert len(longest) > 5000 and int(longest[-20:]) == 5 * 7**6001 % 10**20
@@ -96,7 +97,7 @@ def test_every_picture_is_in_the_page(page):
 
 def test_growth_ignores_parity_and_doubtful_counts():
     rows = camel_strip(range(1, 10))
-    rows[-1] |= {"tours": "1", "status": "conflict"}
+    rows[-1] = replace(rows[-1], tours=1, status="conflict")
     (strip,) = series.strips_of(rows)
     assert [strip.length(row) for row in strip.rows] == list(range(1, 10))
     assert strip.growth == (8, pytest.approx(7), pytest.approx(0, abs=1e-9))
@@ -110,7 +111,7 @@ def test_a_strip_is_the_same_in_either_orientation():
 
 def test_a_sweep_is_one_run():
     runs = series.separate_runs([*camel_strip(range(4, 9)), row("6x6", 9862), row("6x6", 9862, plan="q")])
-    assert sorted(run["board"] for run in runs) == ["3x8", "6x6", "6x6"]
+    assert sorted(run.board for run in runs) == ["3x8", "6x6", "6x6"]
 
 
 def test_an_empty_folder_gives_advice(tmp_path, capsys):

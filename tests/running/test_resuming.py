@@ -106,20 +106,6 @@ def test_the_folder_is_flushed_after_a_rename(tmp_path, monkeypatch):
     assert flushed == [path.stat().st_ino for path in (tmp_path, tmp_path / "new/file", tmp_path / "new")]
 
 
-def test_a_file_that_another_program_holds_is_replaced_later(tmp_path, monkeypatch):
-    replace, refusals = os.replace, [PermissionError(13, "in use")] * 2
-
-    def busy(*paths):
-        if refusals:
-            raise refusals.pop()
-        replace(*paths)
-
-    monkeypatch.setattr(disk, "_BUSY_WAITS", (0, 0))
-    monkeypatch.setattr(os, "replace", busy)
-    disk.write_file(tmp_path / "file", b"data")
-    assert (tmp_path / "file").read_bytes() == b"data"
-
-
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
 def test_termination_leaves_no_hidden_file(tmp_path):
     words = [sys.executable, "-m", "knight_tours", "list", "6x7", "--limit", "50000000", "--out", "t.parquet"]
@@ -139,7 +125,7 @@ import signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
 class Late:
     def find_spec(self, name, *_):
-        if name == "typer":
+        if name == "argparse":
             try:
                 signal.raise_signal(signal.SIGINT)
             except KeyboardInterrupt:

@@ -37,7 +37,7 @@ def test_polars_and_duckdb_do_too(results):
     query = (
         f"select max(tours), sum(tours) filter (tours_float < 1e20), max(length(tours_text)) from '{pattern}'"
     )
-    assert duckdb.sql(query).fetchone() == (10**38 - 1, small, 5001)
+    assert duckdb.sql(query).fetchall() == [(10**38 - 1, small, 5001)]
 
 
 def test_the_records_in_plain_pandas():

@@ -54,9 +54,14 @@ def named_nodes(names: Sequence[str]) -> list[Hashable]:
     plain = {name: name if name.isdecimal() else plain_number(name) for name in set(names)}
     if all(map(re.compile("0|-?[1-9][0-9]{0,17}").fullmatch, plain.values())):
         return list(map({name: int(number) for name, number in plain.items()}.__getitem__, names))
-    values = Counter(number.lstrip("0") for number in plain.values() if number.isdecimal())
-    if twin := min((name for name in plain if values[plain[name].lstrip("0")] > 1), default=None):
-        raise BadInput(f"{quote(twin)} is a number that is also spelt another way: give each node one name")
+    spellings: dict[str, str] = {}
+    for name, number in sorted(plain.items()):
+        word = unicodedata.normalize("NFKC", name).casefold().rstrip(".") if name[2:] else name
+        if (other := spellings.setdefault(number.lstrip("0") if number.isdecimal() else word, name)) != name:
+            raise BadInput(
+                f"{quote(other)} and {quote(name)} could be one node or two: "
+                "spell them alike if they are one, and give them names that differ more if not"
+            )
     return list(names)
 
 
@@ -117,6 +122,8 @@ def _under_header(lines: list[_Line]) -> list[str]:
                 for line in rest
                 for name in _nodes(line, columns, len(line.fields) <= width or line.is_edge)
             ]
+            if ends[2:] and set(ends[:2]).isdisjoint(ends[2:]):  # as a row of units would be
+                raise _edge_or_title(rest[0])
             for title in lines[:at]:
                 if title.is_edge and not set(ends).isdisjoint(title.fields) and title.spaced == header.spaced:
                     raise _edge_or_title(title)
@@ -156,7 +163,8 @@ def _is_title(line: _Line, usual: _Line, uses: Counter[str]) -> bool:
     shared = sum(uses[name] > own.count(name) for name in own)
     if numbered and all(numbers):
         # The counts of nodes and edges, or the header that pandas gives to columns without names.
-        counts = own[1] == str(uses.total() // 2 - 1) and own[0].isdecimal() and int(own[0]) >= len(uses) - 2
+        nodes, edges = len(uses - Counter(own)), uses.total() // 2 - 1
+        counts = own[1] == str(edges) and own[0].isdecimal() and int(own[0]) >= nodes
         unnamed = line.text in ("0,1", "0,1,2") and uses["0"] == 1
         doubtful = line.number < usual.number and (counts or unnamed)
     elif numbered or (len(line.fields), line.spaced) != (len(usual.fields), usual.spaced):

@@ -102,7 +102,8 @@ class GridReader:
         again = [number in marks for number in set(map(_mark, line)) - {"0"}]
         steps = [int(mark) for mark in marks if mark.isdecimal()]
         full = marks["0"] < 2 and len(steps) + sum(map(self._is_hole, marks)) == len(marks)
-        if full and len(steps) + len(line) >= max(steps, default=0) >= len(line):
+        last = max(steps, default=0)
+        if full and last <= len(steps) + len(line) and (last >= len(line) or not any(again)):
             return 2 * sum(again) > len(again)
         if board := self.board:
             across = edge.startswith("line")

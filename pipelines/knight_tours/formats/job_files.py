@@ -69,7 +69,7 @@ def read_job_file(
             if not boards:
                 raise BadInput('it names no boards: add a line such as boards = ["6x6"]')
             settings = make_settings(**options)
-            kind = options.pop("kind", None) or (kind_of(settings.plan) if settings.plan else None)
+            kind = options.pop("kind") if "kind" in options else settings.plan and kind_of(settings.plan)
             entries.append(Entry(questions_on(boards, kind, **options), settings))
     return entries
 

@@ -141,7 +141,7 @@ def read_coordinates(text: str, board: Board | None) -> Sequence[list[Place]]:
     joined = pattern.sub(lambda found: f" {'@'.join(map(str, _numbers(found[0])))} ", text)
     if lists := read_lists(joined, split, f"part of a pair such as (1,2). {FORMS}"):
         return lists
-    raise BadInput(f"found no line that has only pairs. {FORMS}")
+    raise BadInput(f"every line has words that are not part of a pair. {FORMS}")
 
 
 def _numbers(text: str) -> Place:

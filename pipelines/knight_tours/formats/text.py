@@ -12,7 +12,7 @@ from tour_engine.errors import BadInput, KnightToursError
 
 MAX_BYTES = 256 << 20
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]*|(\.[0-9]*)?[eE][+-][0-9]{1,2})")
 
 

@@ -240,7 +240,8 @@ def list_transitions(
             link, at = links[at], at + 1
             low, high = block(source, source_of(link))
             for word in range(low, high):
-                if (rank := apply(operation_of(link), unpack(words[word], bits)[0], tables, scratch)) >= 0:
+                rank = apply(operation_of(link), unpack(words[word], bits)[0], tables, scratch)
+                if rank >= 0:
                     to = first + scratch.touched[rank] if in_array else _find(words, first, end, rank, bits)
                     _write_row(
                         out, size, (to - target_origin, word - source_origin, move_of(link), doubling(link))
