@@ -22,7 +22,7 @@ from fake_engine import MIB, FakePlan
 from knight_tours.running.cluster import Room, crew
 from knight_tours.running.memory import LEAST_SHARE, OutOfMemory
 from knight_tours.running.parcels import Outcome, run_parcel
-from knight_tours.running.workers import Workers, run_shards
+from knight_tours.running.workers import Workers, _dask_workers, run_shards
 
 SLOW = ("count", "6x8", "--kind", "closed", "--engine", "prefix")
 BARE = "import sys; sys.modules['knight_tours'] = sys.modules['tour_engine'] = None; "
@@ -120,6 +120,9 @@ class Scripted:
     def nthreads(self):
         return {address: room.threads for address, room in self.rooms.items()}
 
+    def wait_for_workers(self, number, timeout):
+        assert len(self.rooms) >= number
+
     def scheduler_info(self, n_workers):
         return {"workers": {address: {"status": "running"} for address in self.rooms}}
 
@@ -159,6 +162,12 @@ def test_workers_that_join_late_share_the_memory_that_was_given(scripted, joinin
     for moment in client.moments:
         assert sum(share for _, share in moment) + FIXED * len(dict(moment)) <= 4000 * MIB
     assert len({address for moment in client.moments for address, _ in moment}) == used
+
+
+def test_jobs_limits_the_shards_in_progress(scripted):
+    client = scripted({"a": Room(8, 9000 * MIB)}, lambda *_: None)
+    assert len(list(run_shards(plan := FakePlan(), plan.shards(), _dask_workers(client, 3)))) == 6
+    assert max(map(len, client.moments)) == 3
 
 
 @pytest.mark.parametrize(("deaths", "split"), [(1, False), (2, True)])

@@ -133,14 +133,14 @@ def _under_header(lines: list[_Line]) -> list[str]:
 
 def _without_header(lines: list[_Line], plain: list[str]) -> list[str]:
     """The nodes of the lines between the titles. `plain` has those of the lines that follow."""
-    edges = [line for line in lines if line.is_edge]
+    edges, width = [line for line in lines if line.is_edge], 2
     if edges:
         uses = Counter(plain_number(name) for line in edges for name in line.fields[:2]) + Counter(plain)
         usual = edges[len(edges) // 2]
         lines = list(dropwhile(lambda line: _is_title(line, usual, uses), lines))
         if not plain:
             lines = list(dropwhile(lambda line: _is_title(line, usual, uses), reversed(lines)))[::-1]
-    width = 2 if plain or not lines else len(lines[len(lines) // 2].fields)
+            width = len(usual.fields)
     ends = [
         name for line in lines for name in _nodes(line, (0, 1), line.is_edge and len(line.fields) == width)
     ]

@@ -145,9 +145,14 @@ def _crews(client: "Client", memory: float, fixed: int, too_small: int) -> Itera
 
 
 def outcomes(
-    client: "Client", plan: Plan[object], feed: Callable[[], Iterator[Shard]], memory: float, too_small: int
+    client: "Client",
+    plan: Plan[object],
+    feed: Callable[[], Iterator[Shard]],
+    memory: float,
+    too_small: int,
+    most: float,
 ) -> Generator[Outcome, None, None]:
-    """The outcome of each shard that `feed` gives, as they finish. Closing this cancels the rest."""
+    """The outcome of each shard that `feed` gives, `most` at a time. Closing this cancels the rest."""
     from distributed import KilledWorker
 
     def run_shard(parcel: tuple[str, str, bytes], shard: list[int], share: int, at: str) -> "Outcome | None":
@@ -175,7 +180,10 @@ def outcomes(
             for at, room in hired.items():
                 share = (room.memory - fixed) // room.threads
                 while (
-                    ready and held[at] + share <= room.memory - fixed and held.total() + share <= for_shards
+                    ready
+                    and len(pending) < most
+                    and held[at] + share <= room.memory - fixed
+                    and held.total() + share <= for_shards
                 ):
                     task = run_shard, parcel, list(ready[0]), share, at
                     future = client.submit(*task, pure=False, workers=[at], allow_other_workers=True)

@@ -59,6 +59,8 @@ class Workers(NamedTuple):
     client: "Client | None"
     number: int
     cores: int
+    most: float = inf
+    """A limit on the shards in progress, however many workers join a cluster."""
 
 
 def joblib_workers(jobs: int | None) -> Workers:
@@ -69,7 +71,7 @@ def joblib_workers(jobs: int | None) -> Workers:
         prefer = "processes" if config["prefer"] == "processes" else "threads"
     backend = joblib.parallel.get_active_backend(prefer=prefer)[0]
     if client := getattr(backend, "client", None):
-        return Workers(backend, client, threads := cluster.threads(client), threads)
+        return _dask_workers(client, jobs)
     asked, cores = jobs or joblib.parallel.get_active_backend()[1] or -1, machine.cores()
     number = max(1, backend.effective_n_jobs(asked if asked > 0 else max(1, cores + 1 + asked)))
     return Workers(backend, None, number, min(number, cores))
@@ -81,7 +83,12 @@ def hired(settings: Settings) -> Iterator[Workers]:
         yield joblib_workers(settings.jobs)
     else:
         with cluster.connect(settings.dask) as client:
-            yield Workers(None, client, threads := cluster.threads(client), threads)
+            yield _dask_workers(client, settings.jobs)
+
+
+def _dask_workers(client: "Client", jobs: int | None) -> Workers:
+    threads = int(min(cluster.threads(client), jobs or inf))
+    return Workers(None, client, threads, threads, jobs or inf)
 
 
 def run_shards(
@@ -100,7 +107,9 @@ def run_shards(
         queue.refill, queue.on_split = wanted == most, None
         if workers.client:
             shares = budgets.Shares(most, budgets.LEAST_SHARE)
-            outcomes = cluster.outcomes(workers.client, plan, queue.feed, memory or inf, too_small)
+            outcomes = cluster.outcomes(
+                workers.client, plan, queue.feed, memory or inf, too_small, workers.most
+            )
         else:
             threads = getattr(workers.backend, "uses_threads", False)
             shares = budgets.share_out(budget, own, plan.shared_bytes, wanted, threads=threads)
