@@ -79,10 +79,12 @@ def test_the_terms_of_a_strip_add_up_to_its_run(released, release, monkeypatch, 
 def test_the_first_write_makes_the_folder_right_for_plain_pandas(released):
     before, table = kt.load(runs=True), kt.squares("3x7", results=RESULTS)
     released("merge results")
-    assert kt.load(runs=True).equals(before) and kt.squares("3x7", results=RESULTS).equals(table)
+    after = kt.load(runs=True)  # It also has the counts that were stored only as shards.
+    assert after[after["plan"].isin(before["plan"])].reset_index(drop=True).equals(before)
+    assert kt.squares("3x7", results=RESULTS).equals(table)
     plain = pandas.read_parquet(RESULTS / "counts")
-    assert sorted(map(int, plain["tours_text"])) == sorted(before["tours"])
-    assert plain["tours"].dropna().max() == max(n for n in before["tours"] if n < 10**38)
+    assert sorted(map(int, plain["tours_text"])) == sorted(after["tours"])
+    assert plain["tours"].dropna().max() == max(n for n in after["tours"] if n < 10**38)
     assert pandas.read_parquet(RESULTS / "squares")["tours"].sum() == 104
     assert pandas.read_parquet(RESULTS / "moves")["tours"].sum() == 20 * 104
     released("check")

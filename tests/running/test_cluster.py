@@ -166,7 +166,8 @@ def test_workers_that_join_late_share_the_memory_that_was_given(scripted, joinin
 
 def test_jobs_limits_the_shards_in_progress(scripted):
     client = scripted({"a": Room(8, 9000 * MIB)}, lambda *_: None)
-    assert len(list(run_shards(plan := FakePlan(), plan.shards(), _dask_workers(client, 3)))) == 6
+    plan = FakePlan()
+    assert len(list(run_shards(plan, plan.shards(), _dask_workers(client, 3)))) == 6
     assert max(map(len, client.moments)) == 3
 
 

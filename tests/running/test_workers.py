@@ -170,7 +170,7 @@ def test_a_slurm_job_keeps_to_what_it_was_granted(monkeypatch, granted, cores, m
     monkeypatch.setattr("psutil.Process.memory_info", lambda _: SimpleNamespace(rss=100 * MIB))
     assert memory.default_budget() == 100 * MIB + mebibytes * MIB * 7 // 8
     assert machine.cores() == joblib_workers(None).number == cores
-    assert joblib_workers(20)[2:] == (20, cores)
+    assert joblib_workers(20)[2:4] == (20, cores)
 
 
 def test_closing_cancels_the_shards_in_progress():

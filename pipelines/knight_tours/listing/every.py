@@ -85,7 +85,7 @@ class Listing:
         forest, problem = self._forest, self._forest.problem
         waiting = (forest.search(shard) for shard in shards)
         waiting = (search for search in waiting if not search.finished)
-        backend, _, workers, _ = joblib_workers(self._jobs)
+        backend, _, workers, *_ = joblib_workers(self._jobs)
         lanes: list[Search | Sieve] = []
         tours, most = _FIRST_TOURS, _MOST_SQUARES // max(problem.graph.size, 1)
         forest.warm_up(paths=True)

@@ -63,7 +63,7 @@ def test_samples_are_the_tours_of_the_question(problem):
 @pytest.mark.parametrize("way", ["whole counts", "rounded", "rounded weights", "floating", "coarse floating"])
 def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, way):
     if "rounded" in way:
-        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 5)
+        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 3)
     if "floating" in way:
         monkeypatch.setattr(walkback, "_walk", floating.walk)
         monkeypatch.setattr(floating, "_BITS", 5 if "coarse" in way else 30)

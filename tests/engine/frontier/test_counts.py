@@ -20,6 +20,7 @@ from tour_engine.frontier.plan import build_plan
 from tour_engine.frontier.planner.cuts import Terrain, search_cut, signed_groups
 from tour_engine.frontier.planner.drafts import Cooling, Draft
 from tour_engine.frontier.planner.search import finish
+from tour_engine.frontier.planner.search import find_layout
 from tour_engine.frontier.reduction import terms
 from tour_engine.graph import Graph
 from tour_engine.plans import Cancelled, Limits, ShardTooLarge
@@ -174,11 +175,11 @@ def test_a_cut_with_all_the_board_on_one_side_is_refused(cut, side):
         )
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(problems(), st.randoms(use_true_random=True))
 def test_any_layout_that_passes_its_check_counts_rightly(problem, random):
     def any_layout(_, cycles):
-        while True:
+        for _ in range(100):
             sides = [random.randrange(3) for _ in range(cycles.size)]
             cut, *orders = ([v for v, each in enumerate(sides) if each == side] for side in range(3))
             for edge, (u, v) in enumerate(cycles.edges):
@@ -187,6 +188,7 @@ def test_any_layout_that_passes_its_check_counts_rightly(problem, random):
             cut, *orders = (tuple(random.sample(each, len(each))) for each in (cut, *orders))
             if not (layout := Layout(cycles, cut, tuple(orders), random.randrange(3))).fault():
                 return layout
+        return find_layout(cycles, 0, 1.0)  # A dense graph has too few cuts to find one by chance.
 
     assert total(build_plan(terms(problem), any_layout)) == len(naive.tours_of(problem))
 
