@@ -12,6 +12,7 @@ import naive
 from strategies import problems, total
 from tour_engine.board import Board
 from tour_engine.frontier import floating, levels, make_plan, make_sampler, make_table_plan, walkback
+from tour_engine.frontier.halves import count_cycles
 from tour_engine.graph import Graph
 from tour_engine.problem import Problem
 
@@ -60,10 +61,17 @@ def test_samples_are_the_tours_of_the_question(problem):
     assert {identity(problem, path) for path in attempts(problem, 1500) if path} == tours
 
 
+def count_in_whole_words(*shard):
+    with patch.object(levels, "MOST_COUNT_BITS", 46):
+        return count_cycles(*shard)
+
+
 @pytest.mark.parametrize("way", ["whole counts", "rounded", "rounded weights", "floating", "coarse floating"])
 def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, way):
     if "rounded" in way:
-        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 3)
+        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 4)
+    if way == "rounded":  # There are too few such primes to weigh the shards with.
+        monkeypatch.setattr("tour_engine.frontier.sampler.count_cycles", count_in_whole_words)
     if "floating" in way:
         monkeypatch.setattr(walkback, "_walk", floating.walk)
         monkeypatch.setattr(floating, "_BITS", 5 if "coarse" in way else 30)
