@@ -35,6 +35,7 @@ from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, ShardTooLa
 from tour_engine.problem import Problem
 
 _LONG_SHARD_SECONDS = 5.0
+_WORTH_A_PIN = 1.2
 _HEAVY, _HEAVY_EVEN_FOR_A_REHEARSAL = 5, 2000
 """The model's peak for a shard over the memory, from which it is most unlikely to fit whole."""
 SQUARE = Problem(Graph.of(4, [(0, 1), (1, 2), (2, 3), (3, 0)]), "closed", directed=False)
@@ -130,12 +131,16 @@ class CutPlan(Plan[Answer]):
         return forecast.seconds_if_split(shard[1:]) if forecast else 1e-6
 
     def storing_levels(self, shard_bytes: float) -> Self:
-        """This plan with enough pins that a shard can keep all its levels in about that much memory."""
+        """This plan with enough pins that a shard can keep all its levels in about that much memory.
+
+        On a long board a pin shrinks only the few levels near the cut, and is not worth thrice the shards.
+        """
         programs = []
         for program, forecast in zip(self.programs, self._forecasts, strict=True):
             if program and forecast:
                 pins, most = program.layout.pins, min(MOST_PINS, len(program.layout.cut))
-                while pins < most and forecast.stored_bytes(forecast.heaviest(pins)) > shard_bytes:
+                sizes = [forecast.stored_bytes(forecast.heaviest(n)) for n in range(most + 1)]
+                while pins < most and sizes[pins] > max(shard_bytes, _WORTH_A_PIN * sizes[pins + 1]):
                     pins += 1
                 program = replace(program, layout=replace(program.layout, pins=pins))
             programs.append(program)

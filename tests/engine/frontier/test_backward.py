@@ -115,3 +115,8 @@ def test_a_long_strip_can_be_sampled():
     for tour in attempts(Problem(board.graph, "closed", False, symmetries=board.symmetries), 5):
         assert sorted(tour) == list(range(300))
         assert all(b in board.graph.neighbours[a] for a, b in pairwise((*tour, tour[0])))
+
+
+def test_a_long_board_is_not_cut_into_shards_that_each_sweep_all_of_it():
+    board = Board(4, 300)
+    assert len(make_sampler(Problem(board.graph, "open", False, symmetries=board.symmetries)).shards()) < 10

@@ -19,8 +19,7 @@ from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.plan import build_plan
 from tour_engine.frontier.planner.cuts import Terrain, search_cut, signed_groups
 from tour_engine.frontier.planner.drafts import Cooling, Draft
-from tour_engine.frontier.planner.search import finish
-from tour_engine.frontier.planner.search import find_layout
+from tour_engine.frontier.planner.search import find_layout, finish
 from tour_engine.frontier.reduction import terms
 from tour_engine.graph import Graph
 from tour_engine.plans import Cancelled, Limits, ShardTooLarge
