@@ -14,6 +14,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Annotated, NamedTuple, ParamSpec, SupportsIndex, TypedDict, TypeVar, get_args
 
+from knight_tours import disk
 from knight_tours.text import quote
 from tour_engine.errors import BadInput
 
@@ -135,6 +136,14 @@ def keywords(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
     return checked
 
 
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}" if name[1:] else f"-{name}"
+
+
+def only_given(options: Options) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def whole_number(option: str, value: object, least: int = 0, most: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, SupportsIndex) or not least <= int(value) <= most:
         span = f"from {least}" + f" to {most:,}" * (most < math.inf)
@@ -164,3 +173,11 @@ def file_path(option: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fspath(value):
         raise BadInput(f"{option} must be a path, not {quote(value)}")
     return Path(os.path.expanduser(value))
+
+
+def out_path(value: object) -> Path | None:
+    """The file that `out` names, if any. One that cannot be written is refused before the work."""
+    if value is None:
+        return None
+    disk.require_writable(path := file_path("out", value))
+    return path

@@ -1,9 +1,14 @@
 """A question as the columns that every table of answers has, and as words."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from knight_tours.text import decimal_text
+
+
+def usually_directed(kind: str, has_ends: bool) -> bool:
+    """Whether a tour and its reverse are two, where nothing else is said."""
+    return kind != "closed" or has_ends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +66,9 @@ class QuestionRow:
                 words += [f"--{name}", value]
         for name, moves in (("through", self.through), ("avoid", self.avoid)):
             words += [word for move in (moves or "").split() for word in (f"--{name}", move)]
-        usual = replace(self, distinct=False, directed=self.kind != "closed" or bool(self.start or self.end))
-        return words + [f"--{self.counted_as()}"] * (self.counted_as() != usual.counted_as())
+        if self.distinct or self.directed != usually_directed(self.kind, bool(self.start or self.end)):
+            words.append(f"--{self.counted_as()}")
+        return words
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from knight_tours.options import file_path, positive_number, some_text, true_or_false, whole_number
+from knight_tours.options import (
+    file_path,
+    only_given,
+    positive_number,
+    some_text,
+    true_or_false,
+    whole_number,
+)
 from knight_tours.text import choose, quote
 from tour_engine.errors import BadInput
 
@@ -48,7 +55,7 @@ class Settings:
 
 def make_settings(**options: object) -> Settings:
     """The settings among a function's options, checked."""
-    given = {name: value for name, value in options.items() if value is not None}
+    given = only_given(options)
     if "plan" in given and given.keys() & {"plan_seed", "effort"}:
         raise BadInput("--plan cannot go with --plan-seed or --effort, which search for a new plan")
     if "part" in given and "results" not in given:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
-from knight_tours.options import OPTIONS, Option, options_of
+from knight_tours.options import OPTIONS, Option, flag_of, options_of
 from knight_tours.text import quote, suggest
 from tour_engine.errors import BadInput
 
@@ -51,7 +51,7 @@ class Command:
         parser = self._parser()
         parsed, strange = parser.parse_known_intermixed_args(words)
         for word in strange:
-            hint = f": {suggest(word, map(_flag, self.options))}" if word.startswith("-") else ""
+            hint = f": {suggest(word, map(flag_of, self.options))}" if word.startswith("-") else ""
             parser.error(f"{self.name} does not take {quote(word)}{hint}")
         given = vars(parsed)
         argument = [given.pop("argument", None)] if self.argument else []
@@ -98,12 +98,8 @@ def _usage(argument: Argument | None) -> str:
     return forms[argument.nargs].format(argument.metavar) if argument else ""
 
 
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}" if name[1:] else f"-{name}"
-
-
 def _add(parser: argparse.ArgumentParser, name: str, option: Option) -> None:
-    flag, help = _flag(name), option.help.replace("%", "%%")
+    flag, help = flag_of(name), option.help.replace("%", "%%")
     if name == "progress":
         parser.set_defaults(progress=True)
     elif name == "directed":

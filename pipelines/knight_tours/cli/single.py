@@ -6,7 +6,7 @@ from pathlib import Path
 import knight_tours as kt
 from knight_tours.cli.output import DONE, NO, Form, message, print_rows
 from knight_tours.cli.parsing import BOARD, Argument, Given, command
-from knight_tours.options import Option, PatternOptions, options_of, switch
+from knight_tours.options import Option, PatternOptions, flag_of, options_of, switch
 from knight_tours.records import fields
 from knight_tours.single.options import (
     CompletionOptions,
@@ -152,7 +152,7 @@ def _file(name: str) -> str | Path:
 def _only(group: type, options: dict[str, Given], when: str) -> dict[str, Given]:
     """`find` stands for three functions, and each refuses the flags of the others."""
     if others := options.keys() - options_of(group).keys():
-        raise BadInput(f"--{min(others).replace('_', '-')} cannot be used {when}")
+        raise BadInput(f"{flag_of(min(others))} cannot be used {when}")
     return options
 
 

@@ -190,10 +190,8 @@ class _Counter:
 
     def _doubted(self, rows: Sequence[Count]) -> set[str]:
         """The questions to count again. A row without a checksum is compared with any shards that it has."""
-        doubted, unsealed = (
-            {row.question for row in rows if not row.is_trusted()},
-            [row for row in rows if not row.row_checksum],
-        )
+        doubted = {row.question for row in rows if not row.is_trusted()}
+        unsealed = [row for row in rows if not row.row_checksum]
         if not self._store or self.settings.recount:
             return doubted
         results = self._store.results

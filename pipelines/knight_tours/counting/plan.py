@@ -13,8 +13,8 @@ from knight_tours.options import (
     PlanOptions,
     QuestionOptions,
     RunOptions,
-    file_path,
     keywords,
+    out_path,
     whole_number,
 )
 from knight_tours.question_row import QuestionRow
@@ -91,9 +91,7 @@ def plan(
     """
     question, settings = one_question(board, options)
     size, seed = None if sample is None else whole_number("sample", sample, 2), whole_number("seed", seed)
-    trials, path = whole_number("refine", refine), None if out is None else file_path("out", out)
-    if path:
-        disk.require_writable(path)
+    trials, path = whole_number("refine", refine), out_path(out)
     if settings.results:
         disk.prepare(settings.results, "shards")
     run = runner.run_of(question, "count", settings)
@@ -161,10 +159,8 @@ def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
         return scale(draw) * sum(record.cpu_seconds for record in records[draw])
 
     # Time is estimated as a multiple of the plan's guess, which is known for every shard.
-    guessed, measured = (
-        strata.total(layers, lambda draw: costs[draw.shard])[0],
-        strata.total(layers, seconds)[0],
-    )
+    guessed = strata.total(layers, lambda draw: costs[draw.shard])[0]
+    measured = strata.total(layers, seconds)[0]
     rate = measured / guessed if guessed else 0.0
     _, seconds_error = strata.total(layers, lambda draw: seconds(draw) - rate * costs[draw.shard])
 

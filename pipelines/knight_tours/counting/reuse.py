@@ -64,8 +64,6 @@ def _counts_of(group: Sequence[Stored]) -> dict[int, int | None]:
     question = run.recipe.question
     if run.plan.purpose == "count":
         return {question.squares: cast(Run[int], run).answer()}
-    width, terms = (
-        question.squares // strips.length(question),
-        cast(strips.StripRun, run).plan.finish(run.totals()),
-    )
+    width = question.squares // strips.length(question)
+    terms = cast(strips.StripRun, run).plan.finish(run.totals())
     return {width * length: tours for length, tours in terms.items()}

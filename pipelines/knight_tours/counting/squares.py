@@ -84,7 +84,6 @@ def table_for(board: object, moves: bool, out: FilePath | None, options: Options
     if path := None if out is None else file_path("out", out):
         format_of(path)
         require_board(question)
-        disk.require_writable(path)
     table = _table(question, settings)
     if path:
         save_heatmap(table_heatmap(table, moves=moves), path)

@@ -14,7 +14,7 @@ from knight_tours.formats.boards import is_drawn
 from knight_tours.formats.questions import questions_on
 from knight_tours.formats.sizes import is_size
 from knight_tours.formats.text import errors_begin, read_text
-from knight_tours.options import OPTIONS, FilePath, file_path, true_or_false
+from knight_tours.options import OPTIONS, FilePath, file_path, only_given, true_or_false
 from knight_tours.question import Question
 from knight_tours.settings import Settings, make_settings
 from knight_tours.text import quote, suggest
@@ -61,7 +61,7 @@ def read_job_file(
         defaults = {"results": usual_results} | _options(top, ["count", *_KEYS], folder)
         if not (tables and all(isinstance(table, dict) for table in tables)):
             raise BadInput('there is no [[count]] table, with a line such as boards = ["6x6"]')
-    given = {key: value for key, value in overrides.items() if value is not None}
+    given = only_given(overrides)
     for number, table in enumerate(tables, 1):
         with errors_begin(f"{name}, [[count]] table {number}"):
             options = defaults | _options(table, _KEYS, folder) | given

@@ -9,8 +9,9 @@ from knight_tours.formats.graph_files import is_graph_file, read_graph_file
 from knight_tours.formats.graphs import read_graph
 from knight_tours.formats.pieces import parse_piece
 from knight_tours.notation import size_name
-from knight_tours.options import Options, some_text, true_or_false
+from knight_tours.options import Options, only_given, some_text, true_or_false
 from knight_tours.question import CLOSED_ONLY, KINDS, WRAPS, Question
+from knight_tours.question_row import usually_directed
 from knight_tours.text import choose, quote
 from tour_engine.board import KNIGHT, Board
 from tour_engine.errors import BadInput
@@ -31,13 +32,10 @@ def questions_on(boards: Iterable[object], kinds: object, **options: object) -> 
     """Every kind on every board. Without a kind, closed and open, if the symmetry suits both."""
     given = {
         name: list(value) if isinstance(value, Iterator) else value
-        for name, value in options.items()
-        if value is not None
+        for name, value in only_given(options).items()
     }
-    symmetry, distinct = (
-        named_symmetry(given.get("symmetry")),
-        true_or_false("distinct", given.get("distinct")),
-    )
+    symmetry = named_symmetry(given.get("symmetry"))
+    distinct = true_or_false("distinct", given.get("distinct"))
     if kinds is None:
         kinds = ["closed"] if symmetry in CLOSED_ONLY else ["closed", "open"]
     listed = kinds if isinstance(kinds, Iterable) and not isinstance(kinds, str) else [kinds]
@@ -98,9 +96,8 @@ def _with_squares(plain: Question, given: Options) -> Question:
 
 def _direction(kind: Kind, distinct: bool, given: Options) -> bool:
     has_ends = "start" in given or "end" in given
-    directed = true_or_false(
-        "directed", given.get("directed", has_ends or (kind != "closed" and not distinct))
-    )
+    usual = usually_directed(kind, has_ends) and not distinct
+    directed = true_or_false("directed", given.get("directed", usual))
     if has_ends and distinct:
         raise BadInput("--distinct cannot go with --start or --end: turning the board would move them")
     if has_ends and not directed:

@@ -85,15 +85,15 @@ class Listing:
         forest, problem = self._forest, self._forest.problem
         waiting = (forest.search(shard) for shard in shards)
         waiting = (search for search in waiting if not search.finished)
-        backend, _, workers, *_ = joblib_workers(self._jobs)
+        workers = joblib_workers(self._jobs)
         lanes: list[Search | Sieve] = []
         tours, most = _FIRST_TOURS, _MOST_SQUARES // max(problem.graph.size, 1)
         forest.warm_up(paths=True)
         while lanes := [*lanes, *islice(waiting, _LANES - len(lanes))]:
             before = sum(search.nodes for search in lanes)
             # Short rounds are not worth starting workers for.
-            jobs = min(workers, len(lanes)) if tours > 8 * _FIRST_TOURS or tours == most else 1
-            turns = joblib.Parallel(n_jobs=jobs, backend=backend, batch_size=1, max_nbytes=None)(
+            jobs = min(workers.number, len(lanes)) if tours > 8 * _FIRST_TOURS or tours == most else 1
+            turns = joblib.Parallel(n_jobs=jobs, backend=workers.backend, batch_size=1, max_nbytes=None)(
                 joblib.delayed(_turn)(search, tours) for search in lanes
             )
             lanes = [search for search, _ in turns if not search.finished]

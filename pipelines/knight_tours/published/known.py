@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 from knight_tours.published import values
 from knight_tours.published.values import Published, Values
 from knight_tours.question import KINDS, Question
-from knight_tours.question_row import QuestionRow, ToursRow
+from knight_tours.question_row import QuestionRow, ToursRow, usually_directed
 from knight_tours.records import Json, columns, frame
 from knight_tours.text import exact_int
 from tour_engine.board import KNIGHT
@@ -81,7 +81,7 @@ def known_counts(question: Question) -> list[KnownCount]:
     """What is known of the question's board, for each kind of tour in its usual direction."""
     found = []
     for kind in KINDS:
-        directed = not question.distinct and (kind != "closed" or bool(question.start or question.end))
+        directed = not question.distinct and usually_directed(kind, bool(question.start or question.end))
         asked = replace(question, kind=kind, directed=directed)
         for source, tours, _ in values.lookup(asked) or lookup(asked):
             found.append(KnownCount(kind=kind, directed=directed, tours=tours, source=source))

@@ -10,7 +10,7 @@ from knight_tours import disk
 from knight_tours.counting.answering import Answer, count_questions
 from knight_tours.formats.questions import make_questions
 from knight_tours.formats.sizes import MAX_BOARDS
-from knight_tours.options import CountOptions, FilePath, Options, file_path, keywords, whole_number
+from knight_tours.options import CountOptions, FilePath, Options, keywords, out_path, whole_number
 from knight_tours.published.bfiles import SIGNATURE, format_term
 from knight_tours.published.known import is_published
 from knight_tours.published.sequences import find_sequence
@@ -49,8 +49,7 @@ def bfile(
 
     `out` is written only once every term is there.
     """
-    if path := None if out is None else file_path("out", out):
-        disk.require_writable(path)
+    path = out_path(out)
     text = "".join(lines(sequence, terms, offset, **options))
     if path:
         disk.write_file(path, text.encode("ascii"))
@@ -62,10 +61,8 @@ def lines(
     sequence: str, terms: int | None = None, offset: int | None = None, **options: object
 ) -> Iterator[str]:
     """A b-file has no gaps, so the first term that is unfinished or in doubt ends it, with its error."""
-    (name, title, questions, conventions), settings = (
-        _read(sequence, terms, offset, options),
-        make_settings(**options),
-    )
+    name, title, questions, conventions = _read(sequence, terms, offset, options)
+    settings = make_settings(**options)
     if (largest := max(questions.values(), key=lambda question: question.squares)).squares > MAX_SQUARES:
         raise TooLarge(
             f"{len(questions):,} terms of {name} reach the {largest.name} board, "
@@ -87,10 +84,8 @@ def lines(
     yield from _own_terms(
         {n: standing(row) for n, row in rows.items() if row.tours and not is_published(questions[n])}, rows
     )
-    reused, matched = (
-        sum(row.reused for row in rows.values()),
-        sum(row.status == "match" for row in rows.values()),
-    )
+    reused = sum(row.reused for row in rows.values())
+    matched = sum(row.status == "match" for row in rows.values())
     log.info(f"{len(rows):,} terms, {reused:,} reused, {matched:,} equal to published values.")
     if too_long := [done for done, row in enumerate(rows.values()) if row.tours >= 10**_MOST_DIGITS]:
         log.warning(

@@ -50,11 +50,9 @@ def checked(
     **options: object,
 ) -> Iterator[Count]:
     """Every run with its status. After them, any faults are raised."""
-    folder, settings, size = (
-        results_folder(results),
-        make_settings(**options),
-        whole_number("recompute", recompute),
-    )
+    folder = results_folder(results)
+    settings = make_settings(**options)
+    size = whole_number("recompute", recompute)
     if seed is not None and not size:
         raise BadInput("--seed chooses the shards of --recompute, and goes only with that")
     files = [read_bfile(path) for path in ([bfile] if isinstance(bfile, str | os.PathLike) else bfile)]

@@ -18,8 +18,8 @@ from knight_tours.options import (
     FilePath,
     QuestionOptions,
     RunOptions,
-    file_path,
     keywords,
+    out_path,
     positive_number,
     whole_number,
 )
@@ -96,8 +96,7 @@ def confirm(
         raise BadInput("--plan and --effort are for the second count, which --checks-only leaves out")
     limit = None if seconds is None else positive_number("seconds", seconds)
     thoroughness = Thoroughness(not checks_only, reorder / 100, limit, whole_number("seed", seed))
-    if path := None if out is None else file_path("out", out):
-        disk.require_writable(path)
+    path = out_path(out)
     with tempfile.TemporaryDirectory() as scratch:
         store = Counts(settings.results or Path(scratch))
         evidence = _evidence(question, replace(settings, results=store.results), store, thoroughness)
@@ -114,10 +113,10 @@ def confirm(
     return Confirmation(row.tours, row.confirmations, page, evidence.runs)
 
 
-def count_again(question: Question, settings: Settings, store: Counts) -> None:
+def _count_again(question: Question, settings: Settings, store: Counts) -> None:
     """Until two stored runs are independent, or no route is left. Raises `Inconsistent` if they differ."""
     for _ in range(_MOST_NEW_COUNTS):
-        runs, stored = on_record(question, store)
+        runs, stored = _on_record(question, store)
         if (runs[-1].confirmations > 1 and not settings.plan) or not (
             run := _second_run(question, settings, runs, stored)
         ):
@@ -131,12 +130,10 @@ def _evidence(question: Question, settings: Settings, store: Counts, thoroughnes
     usual = replace(settings, plan=None, effort=None)
     tours = next(count_questions([question], usual)).tours()
     if second_count:
-        count_again(question, settings, store)
-    runs, stored = on_record(question, store)
-    unstored, seconds = (
-        replace(usual, results=None),
-        seconds or min(60.0, max(2.0, _least_seconds(runs) / 10)),
-    )
+        _count_again(question, settings, store)
+    runs, stored = _on_record(question, store)
+    unstored = replace(usual, results=None)
+    seconds = seconds or min(60.0, max(2.0, _least_seconds(runs) / 10))
     checks = [
         cross_checks.published(question),
         cross_checks.burnside(question, tours, unstored),
@@ -152,7 +149,7 @@ def _least_seconds(runs: Sequence[Count]) -> float:
     return min(run.cpu_seconds for run in runs)
 
 
-def on_record(question: Question, store: Counts) -> tuple[list[Count], list[Stored]]:
+def _on_record(question: Question, store: Counts) -> tuple[list[Count], list[Stored]]:
     """The question's runs and shards. A run whose route is not known gets it here, if its shards say it."""
     runs = store.runs(question)
     folders = {*shard_folders(store.results, [question.key])}
@@ -178,10 +175,8 @@ def _second_run(
     question: Question, settings: Settings, runs: Sequence[Count], stored: Sequence[Stored]
 ) -> Run[object] | None:
     """That of the saved plan; else one that is under way; else the first affordable; else the cheapest."""
-    routes, engines = (
-        {route for run in runs for route in (run.route or "").split()},
-        {run.engine for run in runs},
-    )
+    routes = {route for run in runs for route in (run.route or "").split()}
+    engines = {run.engine for run in runs}
 
     def is_new(plan: Plan[object]) -> bool:
         own = plan.route.split() if plan.engine == "frontier" else []

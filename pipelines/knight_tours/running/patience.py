@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from knight_tours.question import MAX_SQUARES, Question
+from knight_tours.question_row import usually_directed
 from knight_tours.running.progress import Meter
 from knight_tours.settings import Settings
 from knight_tours.store.recipes import Recipe
@@ -64,7 +65,7 @@ def what_works(question: Question, purpose: str) -> str:
     """The command that still answers something on a board too large for `purpose`."""
     if purpose in ("weights", "draws") or question.squares > MAX_SQUARES:
         command, gives = "find", "one tour"
-        numbered = question.kind != "closed" or bool(question.start or question.end)
+        numbered = usually_directed(question.kind, bool(question.start or question.end))
         question = replace(question, distinct=False, directed=numbered)
     else:
         command, gives = "estimate", "an estimate of the count"

@@ -11,7 +11,16 @@ from typing import Unpack, get_args, overload
 
 import numpy as np
 
-from knight_tours.options import Options, file_path, keywords, positive_number, true_or_false, whole_number
+from knight_tours.options import (
+    Options,
+    file_path,
+    flag_of,
+    keywords,
+    only_given,
+    positive_number,
+    true_or_false,
+    whole_number,
+)
 from knight_tours.pictures.route import check_picture
 from knight_tours.pictures.stages import Stage, Stages, check_stages
 from knight_tours.question import Question, motion_of, rule_of
@@ -219,11 +228,11 @@ class Search:
 
 def search_for(question: Question, clues: Mapping[int, int] | None, options: Options) -> Search:
     """The search that the options describe, checked."""
-    given = {name: value for name, value in options.items() if value is not None}
+    given = only_given(options)
     method: Method = choose("method", given.get("method", Search.method), get_args(Method))
     ties: TieBreak = choose("tie-break", given.get("tie_break", Search.tie_break), get_args(TieBreak))
     if method != "warnsdorff" and (own := given.keys() & {"tie_break", "passes"}):
-        raise BadInput(f"--{max(own).replace('_', '-')} goes only with --method warnsdorff")
+        raise BadInput(f"{flag_of(max(own))} goes only with --method warnsdorff")
     semimagic = true_or_false("semimagic", given.get("semimagic"))
     if semimagic and (method != "auto" or clues is not None):
         raise BadInput("--semimagic has a search of its own, so it cannot go with --method or --complete")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack, get_args
 from knight_tours import records
 from knight_tours.formats.questions import make_question
 from knight_tours.notation import laid_out
-from knight_tours.options import file_path, keywords, whole_number
+from knight_tours.options import file_path, keywords, only_given, whole_number
 from knight_tours.pictures.heatmap import format_of, rate_heatmap, require_board, save_heatmap
 from knight_tours.question import Question
 from knight_tours.single.find import Search, goal_of, search_for
@@ -95,7 +95,7 @@ def trial_lines(rows: Iterable[Trials]) -> Iterator[str]:
 
 def _searches(question: Question, options: MethodOptions) -> Iterator[Search]:
     """Warnsdorff's options are refused only if no method takes them."""
-    given = {"time_limit": 1.0} | {name: value for name, value in options.items() if value is not None}
+    given = {"time_limit": 1.0} | only_given(options)
     words = _several(options.get("method"), "warnsdorff")
     methods = dict.fromkeys(choose("method", word, get_args(Method)) for word in words)
     for method in methods:

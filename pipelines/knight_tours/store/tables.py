@@ -157,27 +157,27 @@ def table_files(results: Path, table: Table) -> list[Path]:
 def _write_all(results: Path, rivals: list[CountedTable]) -> list[CountedTable]:
     rivals = [replace(table, conflict=len(rivals) > 1) for table in rivals]
     for table in rivals:
-        asked, status, reference = table.question, table.status, "; ".join(table.references) or None
         for path in table_files(results, table):
-            moves, rows = path.parent.name == "moves", []
-            counts = table.moves if moves else table.starts
-            for place, (entry, tours) in enumerate(zip(table.entries(moves=moves), counts, strict=True)):
-                share = {
-                    name: getattr(table.spent.share(place, len(counts)), name) for name in columns(Spent)
-                }
-                row = _Row(
-                    **vars(asked.row),
-                    **share,
-                    tours=tours,
-                    total=table.tours,
-                    status=status,
-                    reference=reference,
-                )
-                rows.append(fields(row) | entry)
-            parquet.write(
-                path, columns(_Row) | FOLDERS[path.parent.name], rows, {"question": asked.to_json()}
-            )
+            folder, header = path.parent.name, {"question": table.question.to_json()}
+            parquet.write(path, columns(_Row) | FOLDERS[folder], _rows(table, folder == "moves"), header)
     return rivals
+
+
+def _rows(table: CountedTable, moves: bool) -> list[dict[str, object]]:
+    status, reference = table.status, "; ".join(table.references) or None
+    counts, rows = table.moves if moves else table.starts, []
+    for place, (entry, tours) in enumerate(zip(table.entries(moves=moves), counts, strict=True)):
+        share = table.spent.share(place, len(counts))
+        row = _Row(
+            **vars(table.question.row),
+            **{name: getattr(share, name) for name in columns(Spent)},
+            tours=tours,
+            total=table.tours,
+            status=status,
+            reference=reference,
+        )
+        rows.append(fields(row) | entry)
+    return rows
 
 
 def _read(results: Path, name: str) -> CountedTable | None:
