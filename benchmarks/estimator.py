@@ -21,8 +21,8 @@ import knight_tours as kt
 from knight_tours.formats.questions import make_question
 from tour_engine.estimating import make_estimate_plan
 from tour_engine.estimating.summary import Summary
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Limits
-from tour_engine.problem import Problem
 
 TARGETS = [("12x12", 60, 0.03), ("16x16", 300, 0.15)]
 """Closed tours: the board, the seconds on two cores, and the relative error to reach."""

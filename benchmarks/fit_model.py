@@ -17,16 +17,17 @@ import numpy as np
 
 from knight_tours.formats.questions import make_question
 from tour_engine.frontier import make_plan
-from tour_engine.frontier.halves import Halves
+from tour_engine.frontier.joining import join, meeting_of
 from tour_engine.frontier.layout import Layout, Pins
 from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.schedule import make_schedule
-from tour_engine.frontier.workspace import Workspace
+from tour_engine.frontier.sweeper import Sweeper
 from tour_engine.plans import Limits
 
 COUNTS = ["7x7:open", "7x8:closed", "7x8:open", "8x8:closed", "7x10:closed", "8x9:closed", "8x8:open"]
+PINS = 4
 LEAST_STATES = 10_000
 """Smaller levels take no time, and would only distract the fit."""
 PULL, ROUNDS, NUDGE = 1.0, 12, 1e-4
@@ -45,7 +46,7 @@ class Sweep(NamedTuple):
     peak_bytes: int
 
 
-class Timed(Halves):
+class Timed(Sweeper):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.noted = []
@@ -57,22 +58,24 @@ class Timed(Halves):
         return level
 
 
-def sweeps_of(count: str, shards: int, space: Workspace) -> list[Sweep]:
+def sweeps_of(count: str, shards: int) -> list[Sweep]:
     board, _, kind = count.partition(":")
-    plan = make_plan(make_question(board, kind=kind).problem, effort=0.3)
+    plan = make_plan(make_question(board, kind=kind).problem, effort=0.3, pins=PINS)
     program, found = plan.programs[0], []
     edges = [len(each) for half in program.layout.decisions for each in half]
     steps = [at for at, number in enumerate(edges) if number]
     choices = list(program.layout.shards())
     for pins in random.Random(0).sample(choices, min(shards, len(choices))):
-        space.reset(space.limits)
         start = time.process_time()
-        if schedule := make_schedule(space, program, pins):
-            halves = Timed(space, schedule)
-            halves.one_pass(0)
-            before, after, seconds = np.array(halves.noted).T
+        with plan.workspace(Limits(6 << 30)) as space:
+            if not (schedule := make_schedule(space, program, pins)):
+                continue
+            sweeper = Timed(space, schedule.pairs)
+            last = [sweeper.last_level(sweeper.start(), stages) for stages in schedule.halves]
+            join(sweeper, meeting_of(sweeper, schedule, last), schedule)
+            before, after, seconds = np.array(sweeper.noted).T
             seconds *= (time.process_time() - start) / seconds.sum()  # the schedule and the join, shared out
-            sweep = (steps, np.take(edges, steps), before, after, seconds, space.peak_bytes)
+            sweep = (steps, np.take(edges, steps), before, after, seconds, 8 * space.most_words)
             found.append(Sweep(program.layout, pins, *sweep))
     return found
 
@@ -137,9 +140,8 @@ def main() -> None:
     parser.add_argument("counts", nargs="*", metavar="BOARD:KIND", default=COUNTS)
     parser.add_argument("--shards", type=int, default=4, help="of each count")
     options = parser.parse_args()
-    space = Workspace(Limits(3 << 30))
-    sweeps_of("6x6:open", 1, space)  # so that no timed step compiles
-    sweeps = [sweep for count in options.counts for sweep in sweeps_of(count, options.shards, space)]
+    sweeps_of("6x6:open", 1)  # so that no timed step compiles
+    sweeps = [sweep for count in options.counts for sweep in sweeps_of(count, options.shards)]
 
     present = constants()
     fitted = fit_sizes(sweeps, present)

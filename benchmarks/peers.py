@@ -24,7 +24,7 @@ from measure import Measurement, measure
 
 from counting import median, warm_up
 from knight_tours.settings import parse_memory
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 COUNTS = ["5x5:open", "6x7:closed", "6x8:closed", "6x7:open", "7x8:closed", "7x7:open", "8x8:closed"]
 JOBS = 2

@@ -1,7 +1,7 @@
-"""Random stored shards of a wide count, swept in other orders by another checkout's kernels.
+"""Random stored shards of a wide count, swept in other orders by another commit's kernels.
 
-python benchmarks/recount.py 10x10:closed --against ../released
-python benchmarks/recount.py 10x10:closed --against ../released --pieces 5 --seconds 10 60 --seed 1
+python benchmarks/recount.py 10x10:closed --against 8a443c8
+python benchmarks/recount.py 10x10:closed --against 8a443c8 --pieces 5 --seconds 10 60 --seed 1
 
 `confirm` sweeps shards in other orders with the kernels that counted them. Another release's kernels would
 not repeat a fault in those. Shards whose value is zero are not drawn.
@@ -14,7 +14,8 @@ import sys
 from math import inf
 from pathlib import Path
 
-from checkouts import COUNTS, ROOT, Shard, Worker, add_options, on_workers, plan_file, plan_of
+from commits import ROOT, THIS, installed
+from shard_workers import COUNTS, Shard, Worker, add_options, on_workers, plan_file, plan_of
 
 from knight_tours.running import runner
 from knight_tours.settings import Settings
@@ -57,13 +58,14 @@ def main() -> int:
     drawn = random.Random(options.seed).sample(pool, options.pieces)
 
     def agrees(worker: Worker, shard: Shard) -> bool:
-        (old,), new = stored[shard].values, worker.whole(shard)
+        (old,), new = stored[shard].values, worker.whole(shard)[0]
         verdict = "as stored" if new == old else f"BUT STORED AS {old}"
         print(f"{shard_name(shard)}: {new}, {verdict}", file=sys.stderr, flush=True)
         return new == old
 
     plan = plan_of(options.count).reordered(options.seed)
-    equal = sum(on_workers(options.against or ROOT, options.count, plan, options, agrees, drawn))
+    env = installed(options.against) if options.against else THIS
+    equal = sum(on_workers(env, options.count, plan, options.memory, agrees, drawn))
     share = sum(stored[shard].work for shard in drawn) / sum(each.work for each in stored.values())
     print(
         f"{options.count}: {equal} of {len(drawn)} shards as stored; they are {share:.3%} of the stored work"

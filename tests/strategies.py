@@ -5,11 +5,11 @@ from itertools import combinations, product
 
 from hypothesis import strategies as st
 
-from tour_engine.board import Board
-from tour_engine.graph import Graph
-from tour_engine.groups import edge_image, keeps, powers
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.groups import edge_image, keeps, powers
+from tour_engine.model.problem import Problem, Symmetric
 from tour_engine.plans import Limits
-from tour_engine.problem import Problem, Symmetric
 
 WAZIR, KING = ((0, 1),), ((0, 1), (1, 1))
 PIECES = [((1, 2),), ((0, 1),), ((0, 1), (1, 1)), ((0, 1), (1, 2)), ((1, 1), (1, 2)), ((0, 1), (0, 2))]

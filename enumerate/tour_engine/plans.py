@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from tour_engine.errors import Inconsistent
 
@@ -21,6 +21,8 @@ Values = tuple[int, ...]
 Totals = Mapping[Shard, Values]
 """The values of finished top-level shards."""
 Answer = TypeVar("Answer", covariant=True)
+_Chore = TypeVar("_Chore")
+_Result = TypeVar("_Result")
 
 _NAMED_WITHOUT_PURPOSE = ("count", "strip")
 """Format 1 stores plans of these purposes under ids that leave the purpose out."""
@@ -34,12 +36,24 @@ class ShardTooLarge(Exception):
     """The shard needs more memory than it was given. Its children need less."""
 
 
+class Mapper(Protocol):
+    def __call__(
+        self, work: Callable[[_Chore], _Result], chores: Sequence[_Chore], /
+    ) -> Iterable[_Result]: ...
+
+
 @dataclass(frozen=True)
 class Limits:
-    """`memory` is the bytes that one shard may use; `cancelled` is asked several times a second."""
+    """`memory` is the bytes that one shard may use; `cancelled` is asked several times a second.
+
+    `map` does *chores*, which are independent bits of a shard's work, and may give some to idle workers.
+    `advance` hears of each further share of the shard that is done. The shares are guesses, and may pass 1.
+    """
 
     memory: int = 4 << 30
     cancelled: Callable[[], bool] | None = None
+    map: Mapper = map
+    advance: Callable[[float], None] = lambda _: None
 
     def poll(self) -> None:
         if self.cancelled is not None and self.cancelled():
@@ -62,6 +76,8 @@ class Plan(ABC, Generic[Answer]):
     """What the answer is: `count`, `strip`, `table`, ..."""
     revision: ClassVar[int]
     """Rises when a shard's values change their meaning in a way that `meaning` does not show."""
+    shares_work: ClassVar[bool] = False
+    """Whether nearly all of a shard's work is in chores, so that several workers can share it well."""
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:

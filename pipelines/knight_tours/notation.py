@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from string import digits
 
-from tour_engine.board import Board, Cell
+from tour_engine.model.board import Board, Cell
 
 Leaps = tuple[tuple[int, int], ...]
 

@@ -12,12 +12,12 @@ from knight_tours.notation import mask_holes, mask_text, named_piece, named_squa
 from knight_tours.question_row import QuestionRow
 from knight_tours.records import Json
 from knight_tours.text import choose
-from tour_engine.board import Board, Cell, Wrap
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.graph import Edge, Graph
-from tour_engine.groups import keeps
-from tour_engine.motions import NAMED, Motion
-from tour_engine.problem import Kind, Problem, Rule, Symmetric
+from tour_engine.model.board import Board, Cell, Wrap
+from tour_engine.model.graph import Edge, Graph
+from tour_engine.model.groups import keeps
+from tour_engine.model.motions import NAMED, Motion
+from tour_engine.model.problem import Kind, Problem, Rule, Symmetric
 
 MAX_SQUARES = 20_000
 """The largest graph that is built for the counting engines."""

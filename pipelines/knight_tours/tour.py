@@ -10,10 +10,10 @@ from knight_tours.pictures.route import MAX_DETAILED_CELLS, Picture, draw_route
 from knight_tours.pictures.stages import Stages
 from knight_tours.question import Question
 from knight_tours.text import node_text
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
 from tour_engine.finding.effort import Sketch
-from tour_engine.problem import Kind
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Kind
 
 Square = Any
 """A board's cell, or a graph's node, which is whatever the user made it."""

@@ -15,7 +15,7 @@ from knight_tours.counting import squares as task
 from knight_tours.formats.questions import make_question
 from knight_tours.pictures.heatmap import move_heatmap, start_heatmap
 from knight_tours.store import parquet, tables
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 FIVE = """\
 304   0  56   0 304

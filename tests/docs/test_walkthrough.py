@@ -8,5 +8,5 @@ PAGE = Path(__file__).parents[2] / "docs" / "frontier-walkthrough.md"
 
 def test_the_walkthrough_runs_as_printed():
     failed, tried = doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8")
-    assert tried > 20
+    assert tried > 60
     assert not failed

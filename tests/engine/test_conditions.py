@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 import naive
 from strategies import KING, PIECES, SYMMETRIC_BOARDS, WAZIR, conditioned_problems, total
 from tour_engine import frontier, prefix
-from tour_engine.board import Board
 from tour_engine.errors import Inconsistent
-from tour_engine.frontier.burnside import congruence
+from tour_engine.frontier import congruence
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem, Symmetric
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.listing import as_asked, first_shards
-from tour_engine.problem import Problem, Symmetric
 
 tours_of = cache(naive.tours_of)
 

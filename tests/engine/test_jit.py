@@ -12,15 +12,15 @@ from pathlib import Path
 import numba
 import pytest
 
-from tour_engine import compilers, jit, kernel_cache
-from tour_engine.compilers import Errand
-from tour_engine.finding import depth_first
-from tour_engine.frontier.kernels import states
+from tour_engine.finding.classical import depth_first
+from tour_engine.frontier import states
 from tour_engine.frontier.planner import anneal, search
+from tour_engine.native import compilers, jit, kernel_cache
+from tour_engine.native.compilers import Errand
 
 TOYS = """
 import time
-from tour_engine.jit import helper, kernel
+from tour_engine.native.jit import helper, kernel
 
 @helper
 def twice(x):
@@ -136,7 +136,7 @@ def test_closures_do_not_share_a_file(home):
 
 def test_a_kernel_depends_on_what_it_imports_and_on_no_more():
     planner, sweep = (kernel_cache.sources_of(Path(module.__file__)) for module in (anneal, states))
-    assert {"states.py", "blocks.py", "batches.py", "bits.py", "jit.py"} <= {path.name for path in sweep}
+    assert {"states.py", "blocks.py", "ranks.py", "bits.py", "jit.py"} <= {path.name for path in sweep}
     assert not any("planner" in path.parts[-2:] for path in sweep)
     assert not {Path(states.__file__), Path(search.__file__)} & set(planner)
 
@@ -181,7 +181,7 @@ def test_an_edit_compiles_again(toys):
 
 
 def test_disabling_the_compiler_is_refused_clearly(toys):
-    code = "from tour_engine.frontier import plan; plan.make_plan(plan.SQUARE)"
+    code = "from tour_engine.frontier import cut_plan, plan; plan.make_plan(cut_plan.SQUARE)"
     assert "BadInput: NUMBA_DISABLE_JIT" in python(toys, code, NUMBA_DISABLE_JIT="1").communicate()[1]
 
 

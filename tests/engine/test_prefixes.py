@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 from tour_engine import frontier, prefix
-from tour_engine.board import Board
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem, Symmetric
 from tour_engine.plans import Limits
-from tour_engine.problem import Problem, Symmetric
 
 BOARD = Board(6, 6)
 CLOSED = Problem(BOARD.graph, "closed", False, symmetries=BOARD.symmetries)

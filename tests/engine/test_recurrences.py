@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from strategies import total
-from tour_engine.board import Board
 from tour_engine.frontier import make_strip_plan
-from tour_engine.frontier.strip_residues import ResiduePlan
+from tour_engine.frontier.strips.modular import ResiduePlan
+from tour_engine.model.board import Board
 from tour_engine.recurrences import Fit, fit_exactly, fit_modulo, growth
 
 

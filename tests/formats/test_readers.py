@@ -15,7 +15,7 @@ from knight_tours.formats.squares import parse_square
 from knight_tours.formats.text import read_text
 from knight_tours.notation import mask_text, piece_name, square_name
 from knight_tours.settings import parse_memory
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 
 @pytest.mark.parametrize(

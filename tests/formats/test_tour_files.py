@@ -13,7 +13,7 @@ import knight_tours as kt
 from knight_tours.formats.tours import parse_routes
 from knight_tours.single.symmetry import board_symmetries
 from strategies import boards
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 GRID = [[10, 7, 4, 1], [5, 2, 11, 8], [12, 9, 6, 3]]
 NAMES = ["d3", "b2", "d1", "c3", "a2", "c1", "b3", "d2", "b1", "a3", "c2", "a1"]

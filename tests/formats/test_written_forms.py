@@ -8,7 +8,7 @@ import pytest
 import knight_tours as kt
 from knight_tours.formats.masks import parse_mask
 from knight_tours.formats.tours import parse_routes
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 SEPARATORS = {"commas": ",", "semicolons": "; ", "tabs": "\t"}
 BRACKETS = {"nested": "[]", "braces": "{}"}

@@ -10,7 +10,7 @@ import naive
 from knight_tours.cli import main
 from knight_tours.counting import draws as sampling
 from knight_tours.formats.questions import make_question
-from tour_engine.frontier.sampler import Draws, Sampler
+from tour_engine.frontier.backward.sampler import Draws, Sampler
 from tour_engine.plans import Tally
 
 

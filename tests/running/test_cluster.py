@@ -21,7 +21,8 @@ from counting_fixtures import PROGRAM, start, stored_shards, wait_until
 from fake_engine import MIB, FakePlan
 from knight_tours.running.cluster import Room, crew
 from knight_tours.running.memory import LEAST_SHARE, OutOfMemory
-from knight_tours.running.parcels import Outcome, run_parcel
+from knight_tours.running.parcels import run_parcel
+from knight_tours.running.team import Outcome
 from knight_tours.running.workers import Workers, _dask_workers, run_shards
 
 SLOW = ("count", "6x8", "--kind", "closed", "--engine", "prefix")
@@ -142,7 +143,7 @@ class Scripted:
 
             def result(self):
                 del client.running[shard]
-                return client.fate(shard, at) or run_parcel(parcel, shard, share)
+                return client.fate(shard, at) or run_parcel(parcel, shard, share, 1)
 
         return Future()
 

@@ -18,7 +18,7 @@ from knight_tours.running import plans
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
 from knight_tours.store import shards as store
-from tour_engine.frontier.sampler import Draws, Sampler
+from tour_engine.frontier.backward.sampler import Draws, Sampler
 
 RESULTS = Path("results")
 

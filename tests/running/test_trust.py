@@ -11,10 +11,11 @@ import knight_tours as kt
 from counting_fixtures import edit_count, stored_shards
 from knight_tours.running import runner, workers
 from knight_tours.store.shards import read_shards, shard_folders
-from tour_engine.board import Board
-from tour_engine.frontier import make_plan, make_sampler, make_strip_plan, make_table_plan, strips
+from tour_engine.frontier import make_plan, make_sampler, make_strip_plan, make_table_plan
 from tour_engine.frontier.plan import CutPlan, FrontierPlan
-from tour_engine.problem import Problem
+from tour_engine.frontier.strips import plan as strips
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem
 
 BOARD = ("4x5", "--piece", "wazir+knight", "--kind", "closed")
 """No value for it is shipped."""

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -12,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fake_engine import MIB, FakePlan, Whereabouts, here
-from knight_tours.running import machine, memory, parcels
+from knight_tours.running import machine, memory, team
 from knight_tours.running.cover import Cover, deal, spread
 from knight_tours.running.workers import joblib_workers, run_shards
 from knight_tours.store.shards import Record
@@ -45,9 +44,7 @@ def test_any_workers_and_memory_give_an_exact_cover(jobs, need):
 
 def test_children_bear_the_time_that_their_parents_lost(monkeypatch):
     clock = itertools.count()
-    monkeypatch.setattr(
-        parcels, "time", SimpleNamespace(thread_time=clock.__next__, monotonic=time.monotonic)
-    )
+    monkeypatch.setattr(team, "_own_seconds", clock.__next__)
     plan = FakePlan(size=1, need=4000 * MIB)
     done = run(plan, jobs=1, memory=budget(1000 * MIB))
     assert [result.cpu_seconds for result in done] == pytest.approx([1 + 1 / 3 + 1 / 9] * 9)

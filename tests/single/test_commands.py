@@ -17,7 +17,7 @@ import knight_tours as kt
 from knight_tours.cli import main
 from knight_tours.pictures.scene import Scene
 from strategies import boards
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 import knight_tours as kt
 from knight_tours.cli import main
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Estimates of counts far beyond counting. Of the frontier engine it uses only the reduction to cycles.
+"""Estimates of counts far beyond counting. Like the frontier engine, it works on the terms of `cycles`.
 
 A *sweep* decides the edges one by one, carrying a *population* of weighted frontier states. If it kept them
 all, it would count. It *thins* them instead: a state survives with a chance that follows its weight times a

@@ -6,8 +6,8 @@ An order that shrinks the frontier to a point, such as a corner, spreads that lo
 
 import numpy as np
 
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.graph import Graph
+from tour_engine.cycles.multigraph import Cycles
+from tour_engine.model.graph import Graph
 
 _SMOOTHINGS = 10
 """Rounds of averaging over neighbours, which turn a leaper's jagged distances into a smooth slope."""

@@ -8,7 +8,7 @@ End 2e is at the first vertex of edge e, and end 2e + 1 at the second.
 import numpy as np
 from numpy.typing import NDArray
 
-from tour_engine.jit import kernel
+from tour_engine.native.jit import kernel
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]

@@ -8,22 +8,22 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from tour_engine.cycles.multigraph import Cycles
+from tour_engine.cycles.reduction import terms
 from tour_engine.errors import TooLarge
 from tour_engine.estimating.orders import opposite_orders
 from tour_engine.estimating.population import population_bytes
 from tour_engine.estimating.summary import Replicate, Summary, summarise
 from tour_engine.estimating.sweeps import Sweep
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.frontier.reduction import terms
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Limits, Plan, Shard, ShardTooLarge, Tally, Totals, Values, digest
-from tour_engine.problem import Problem
 
 _UNIT = 1 << 64
 """A shard's values are integers, so they give tours in units of one over this."""
 _LEAST_STATES = 64
 _LEAST_REPLICATES, _REPLICATES_A_WORKER, _MOST_REPLICATES = 64, 16, 100_000
 _MINOR_SIZE, _MINOR_SHARE = 0.75, 1 / 8
-"""A term with fewer vertices than this part of the largest's is tiny beside it, and gets fewer states."""
+"""A term with fewer vertices than this share of the largest's is tiny beside it, and gets fewer states."""
 _SECONDS_A_STATE, _SECONDS_A_CELL = 72e-9, 0.05e-9
 """For each edge, with a margin: a run that has to be cut short cannot be repeated exactly."""
 _CACHED_STATES, _UNCACHED = 1 << 15, 1.5
@@ -31,7 +31,7 @@ _CACHED_STATES, _UNCACHED = 1 << 15, 1.5
 _GRACE_SECONDS = 10.0
 
 
-class _Part(NamedTuple):
+class _Swept(NamedTuple):
     """A term. Replicates take its two sweeps in turn, so that what one order misses shows in the spread."""
 
     weight: Fraction
@@ -49,7 +49,7 @@ class EstimatePlan(Plan[Summary]):
 
     subject: str
     constant: Fraction
-    parts: tuple[_Part, ...]
+    swept: tuple[_Swept, ...]
     states: int
     replicates: int
     seed: int
@@ -66,14 +66,14 @@ class EstimatePlan(Plan[Summary]):
     def cost(self, shard: Shard) -> float:
         slowed = self.states + (_UNCACHED - 1) * max(0, self.states - _CACHED_STATES)
         return slowed * sum(
-            part.share * len(sweep.steps) * (_SECONDS_A_STATE + sweep.width * _SECONDS_A_CELL)
-            for part in self.parts
-            for sweep in part.sweeps[:1]
+            term.share * len(sweep.steps) * (_SECONDS_A_STATE + sweep.width * _SECONDS_A_CELL)
+            for term in self.swept
+            for sweep in term.sweeps[:1]
         )
 
     @property
     def width(self) -> int:
-        return max((sweep.width for part in self.parts for sweep in part.sweeps), default=0)
+        return max((sweep.width for term in self.swept for sweep in term.sweeps), default=0)
 
     def warm_up(self) -> None:
         triangle = Cycles(3, ((0, 1), (0, 2), (1, 2)))
@@ -84,7 +84,7 @@ class EstimatePlan(Plan[Summary]):
             raise ShardTooLarge
         random = np.random.default_rng([*shard, self.seed])
         amounts, work, thinned, extinct = [self.constant], 0, False, False
-        for weight, sweeps, share in self.parts:
+        for weight, sweeps, share in self.swept:
             found = sweeps[shard[0] % 2].run(math.ceil(share * self.states), random, limits)
             amounts.append(weight * found.cycles)
             work, thinned = work + found.work, thinned or found.thinned
@@ -105,10 +105,10 @@ def make_estimate_plan(
     problem: Problem, *, seconds: float, workers: int, memory: int, seed: int
 ) -> EstimatePlan:
     """As large a population as lets enough replicates finish in `seconds`, with `memory` bytes for each."""
-    found = terms(problem)
+    found = [(term.weight, term.cycles) for term in terms(problem)]
     largest = max((cycles.size for _, cycles in found if cycles), default=0)
-    parts = tuple(
-        _Part(
+    swept = tuple(
+        _Swept(
             weight,
             tuple(Sweep.of(cycles, order) for order in opposite_orders(cycles)),
             _MINOR_SHARE if cycles.size < _MINOR_SIZE * largest else 1.0,
@@ -118,8 +118,8 @@ def make_estimate_plan(
     )
     subject = digest([[str(weight), cycles and cycles.edges] for weight, cycles in found])
     constant = sum((weight for weight, cycles in found if cycles is None), Fraction(0))
-    plan = EstimatePlan(subject, constant, parts, 1, 1, seed)
-    if not parts:
+    plan = EstimatePlan(subject, constant, swept, 1, 1, seed)
+    if not swept:
         return plan
     each = plan.cost((0,))
     if (least := 2 * _LEAST_STATES * each) > seconds + _GRACE_SECONDS:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tour_engine.estimating.outlook import Floats, Indexes
-from tour_engine.jit import bare_kernel, helper
+from tour_engine.native.jit import bare_kernel, helper
 
 BARE, FULL, MATE = 0, 1, 2
 FIRST, SECOND, FIRST_LEAVES, SECOND_LEAVES, ODD, OTHERS = range(6)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tour_engine.cycles.multigraph import Cycles
 from tour_engine.estimating import outlook
 from tour_engine.estimating.outlook import Floats, Indexes
 from tour_engine.estimating.population import EXPONENT, SIZE, THINNED, advance, new_population
-from tour_engine.frontier.cycles import Cycles
 from tour_engine.plans import Limits
 
 _STATES_PER_CALL = 1 << 20

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from tour_engine.board import Board
 from tour_engine.errors import BadInput, NoTour, Unfinished
 from tour_engine.finding.blocks import blocks, flat_ends
 from tour_engine.finding.effort import Effort, OutOfTime
@@ -12,7 +11,8 @@ from tour_engine.finding.goal import Goal
 from tour_engine.finding.obstacles import check_goal
 from tour_engine.finding.solver import solve
 from tour_engine.finding.task import Task
-from tour_engine.places import Indexes
+from tour_engine.model.board import Board
+from tour_engine.model.places import Indexes
 
 Solver = Callable[[Task, Effort], list[int]]
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from tour_engine.errors import NoTour
 from tour_engine.finding.effort import Effort
-from tour_engine.finding.task import Neighbours
+from tour_engine.model.graph import Neighbours
 
 
 class Backtracker:
@@ -21,7 +21,7 @@ class Backtracker:
         self._effort = effort
         self._size = len(neighbours)
         self._open = [set(around) for around in neighbours]
-        self._links: list[list[int]] = [[] for _ in neighbours]
+        self._next_to: list[list[int]] = [[] for _ in neighbours]
         self._mate = list(range(self._size))  # for the end of a path, its other end
         self._tips: set[int] = set()
         self._chosen = 0
@@ -62,21 +62,21 @@ class Backtracker:
                     alive = self._connected()
                 if self.watch and alive:
                     self.watch(v, u, False)
-        return self._links
+        return self._next_to
 
     @property
     def moves(self) -> list[tuple[int, int]]:
-        return [(v, u) for v, around in enumerate(self._links) for u in around if v < u]
+        return [(v, u) for v, around in enumerate(self._next_to) for u in around if v < u]
 
     def _pick(self) -> tuple[int, int]:
         options, chance = self._open, self._effort.random.random
         v = min(self._tips or range(self._size), key=lambda v: len(options[v]) + chance())
-        return v, min(options[v], key=lambda u: len(options[u]) + len(self._links[u]) + 2 * chance())
+        return v, min(options[v], key=lambda u: len(options[u]) + len(self._next_to[u]) + 2 * chance())
 
     def _settle(self, touched: list[int]) -> bool:
         while touched:
             v = touched.pop()
-            options, need = self._open[v], 2 - len(self._links[v])
+            options, need = self._open[v], 2 - len(self._next_to[v])
             if len(options) < need:
                 return False
             if need == 0:
@@ -88,14 +88,14 @@ class Backtracker:
         return True
 
     def _take(self, v: int, u: int, touched: list[int]) -> bool:
-        links, mate = self._links, self._mate
-        if len(links[u]) == 2:
+        next_to, mate = self._next_to, self._mate
+        if len(next_to[u]) == 2:
             return False
         a, b = mate[v], mate[u]
         self._open[v].remove(u)
         self._open[u].remove(v)
-        links[v].append(u)
-        links[u].append(v)
+        next_to[v].append(u)
+        next_to[u].append(v)
         self._trail.append((v, u, a, b))
         self._tips ^= {v, u}
         self._chosen += 1
@@ -117,8 +117,8 @@ class Backtracker:
             self._open[v].add(u)
             self._open[u].add(v)
             if a >= 0:
-                self._links[v].pop()
-                self._links[u].pop()
+                self._next_to[v].pop()
+                self._next_to[u].pop()
                 self._tips ^= {v, u}
                 self._chosen -= 1
                 self._mate[a], self._mate[b] = v, u

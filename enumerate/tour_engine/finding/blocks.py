@@ -2,8 +2,8 @@
 
 The board is cut into small blocks, of which only the one holding the start can have an odd area. A path runs
 through a chain of blocks from the start to the end, and every other block gets a closed tour. Neighbouring
-pieces are then joined by exchanging two moves across their border, as in `patching`. A piece is searched for
-once per shape and pair of ends, and a join once per pair of pieces.
+tiles are then joined by exchanging two moves across their border, as in `patching`. A tile is searched for
+once per shape and pair of ends, and a join once per pair of tiles.
 """
 
 from bisect import bisect_right
@@ -13,22 +13,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, Unfinished
-from tour_engine.finding.circuits import letter, looped
+from tour_engine.finding.classical.circuits import letter, looped
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Effort
 from tour_engine.finding.goal import Goal
 from tour_engine.finding.obstacles import square_colour
 from tour_engine.finding.patching import Groups
 from tour_engine.finding.solver import attempt
 from tour_engine.finding.task import Task
-from tour_engine.places import Indexes
+from tour_engine.model.board import Board, Cell
+from tour_engine.model.places import Indexes
 
 _ATTEMPTS = 30
 _NOWHERE = -1
 
 
-class _Piece(NamedTuple):
+class _Tile(NamedTuple):
     """A block's shape, and the ends of its path as vertices of the block; None for a closed tour."""
 
     rows: int
@@ -42,11 +42,11 @@ def blocks(goal: Goal, effort: Effort) -> Indexes:
         raise BadInput("the blocks method needs both sides to be at least 5; auto handles narrower boards")
     for _ in range(_ATTEMPTS):
         ends = flat_ends(goal, effort)
-        route = _Assembly(board, ends, effort).build()
-        if route is not None:
-            if goal.start is not None and route[0] != goal.start:
-                route = np.roll(route, -int(np.flatnonzero(route == goal.start)[0]))
-            return route
+        walk = _Assembly(board, ends, effort).build()
+        if walk is not None:
+            if goal.start is not None and walk[0] != goal.start:
+                walk = np.roll(walk, -int(np.flatnonzero(walk == goal.start)[0]))
+            return walk
     raise Unfinished(
         f"gave up after {_ATTEMPTS} attempts to fit the blocks together; the auto method is surer"
     )
@@ -72,7 +72,7 @@ def flat_ends(goal: Goal, effort: Effort) -> tuple[int, int] | None:
 
 
 def _cuts(length: int, unit: int, through: int) -> list[int]:
-    """Borders of pieces `unit` long. The piece that holds `through` takes the remainder as well."""
+    """Borders of tiles `unit` long. The tile that holds `through` takes the remainder as well."""
     sizes = [unit] * max(length // unit, 1)
     sizes[min(through // unit, len(sizes) - 1)] += length - sum(sizes)
     return [0, *accumulate(sizes)]
@@ -86,42 +86,42 @@ class _Assembly:
         row, col = divmod(ends[0] if ends else 0, board.cols)
         unit = 8 if 5 in (board.rows, board.cols) else 6  # 5x6 has too few tours to choose from
         self._tops, self._lefts = _cuts(board.rows, unit, row), _cuts(board.cols, unit, col)
-        self._pieces = {
-            (i, j): _Piece(bottom - top, right - left)
+        self._tiles = {
+            (i, j): _Tile(bottom - top, right - left)
             for i, (top, bottom) in enumerate(pairwise(self._tops))
             for j, (left, right) in enumerate(pairwise(self._lefts))
         }
-        self._tours: dict[_Piece, list[Cell] | None] = {}
+        self._tours: dict[_Tile, list[Cell] | None] = {}
         self._crossings: list[tuple[int, int]] = []
         self._chain: list[Cell] = []
 
     def build(self) -> Indexes | None:
         if self._ends and not self._lay_chain(*self._ends):
             return None
-        if not all(map(self._tour, dict.fromkeys(self._pieces.values()))):
+        if not all(map(self._tour, dict.fromkeys(self._tiles.values()))):
             return None
-        links = self._link()
-        if not self._join(links):
+        next_to = self._table()
+        if not self._join(next_to):
             return None
         if self._effort.listener:
-            self._explain(links)
+            self._explain(next_to)
         # A square's two neighbours add up to a number from which either gives the other.
-        sums = links.reshape(-1, 2).sum(axis=1).data
-        route = np.empty(self._flat.squares, dtype=np.int64)
-        steps = route.data
-        behind, here = (_NOWHERE, self._ends[0]) if self._ends else (int(links[0]), 0)
-        for step in range(len(route)):
+        sums = next_to.reshape(-1, 2).sum(axis=1).data
+        walk = np.empty(self._flat.squares, dtype=np.int64)
+        steps = walk.data
+        behind, here = (_NOWHERE, self._ends[0]) if self._ends else (int(next_to[0]), 0)
+        for step in range(len(walk)):
             steps[step] = here
             behind, here = here, sums[here] - behind
-        return route
+        return walk
 
-    def _tour(self, piece: _Piece) -> list[Cell] | None:
-        if piece not in self._tours:
-            neighbours = Goal(Board(piece.rows, piece.cols)).neighbours
-            task = Task(neighbours, piece.ends[0], piece.ends[1:]) if piece.ends else Task(neighbours)
+    def _tour(self, tile: _Tile) -> list[Cell] | None:
+        if tile not in self._tours:
+            neighbours = Goal(Board(tile.rows, tile.cols)).neighbours
+            task = Task(neighbours, tile.ends[0], tile.ends[1:]) if tile.ends else Task(neighbours)
             path = attempt(task, self._effort)
-            self._tours[piece] = [divmod(v, piece.cols) for v in path] if path else None
-        return self._tours[piece]
+            self._tours[tile] = [divmod(v, tile.cols) for v in path] if path else None
+        return self._tours[tile]
 
     def _block_of(self, v: int) -> Cell:
         row, col = divmod(v, self._flat.cols)
@@ -131,10 +131,10 @@ class _Assembly:
         return self._tops[block[0]] * self._flat.cols + self._lefts[block[1]]
 
     def _set_path(self, block: Cell, first: int, last: int) -> bool:
-        rows, cols, _ = self._pieces[block]
+        rows, cols, _ = self._tiles[block]
         (a, b), (c, d) = (divmod(v - self._corner(block), self._flat.cols) for v in (first, last))
-        self._pieces[block] = _Piece(rows, cols, (a * cols + b, c * cols + d))
-        return first != last and self._tour(self._pieces[block]) is not None
+        self._tiles[block] = _Tile(rows, cols, (a * cols + b, c * cols + d))
+        return first != last and self._tour(self._tiles[block]) is not None
 
     def _lay_chain(self, first: int, last: int) -> bool:
         (i, j), final = self._block_of(first), self._block_of(last)
@@ -170,66 +170,66 @@ class _Assembly:
                 if self._block_of(r * cols + c) == other:
                     yield row * cols + col, r * cols + c
 
-    def _link(self) -> Indexes:
-        """Entries 2v and 2v + 1 are the neighbours of v on its piece."""
-        corners: dict[_Piece, list[int]] = {}
-        for block, piece in self._pieces.items():
-            corners.setdefault(piece, []).append(self._corner(block))
-        links = np.empty((self._flat.squares, 2), dtype=np.int64)
-        for piece, starts in corners.items():
-            routes = np.add.outer(starts, [r * self._flat.cols + c for r, c in self._tours[piece] or ()])
-            links[routes, 0], links[routes, 1] = np.roll(routes, 1, axis=1), np.roll(routes, -1, axis=1)
+    def _table(self) -> Indexes:
+        """Entries 2v and 2v + 1 are the neighbours of v on its tile."""
+        corners: dict[_Tile, list[int]] = {}
+        for block, tile in self._tiles.items():
+            corners.setdefault(tile, []).append(self._corner(block))
+        next_to = np.empty((self._flat.squares, 2), dtype=np.int64)
+        for tile, starts in corners.items():
+            walks = np.add.outer(starts, [r * self._flat.cols + c for r, c in self._tours[tile] or ()])
+            next_to[walks, 0], next_to[walks, 1] = np.roll(walks, 1, axis=1), np.roll(walks, -1, axis=1)
         for leave, enter in self._crossings:
-            links[leave, 1], links[enter, 0] = enter, leave
+            next_to[leave, 1], next_to[enter, 0] = enter, leave
         if self._ends:
-            links[self._ends[0], 0] = links[self._ends[1], 1] = _NOWHERE
-        return links.reshape(-1)
+            next_to[self._ends[0], 0] = next_to[self._ends[1], 1] = _NOWHERE
+        return next_to.reshape(-1)
 
     def _join(self, table: Indexes) -> bool:
-        links, across = table.data, len(self._lefts) - 1
-        groups = Groups(len(self._pieces))
+        next_to, across = table.data, len(self._lefts) - 1
+        groups = Groups(len(self._tiles))
         for (i, j), (k, m) in pairwise(self._chain):
             groups.unite(i * across + j, k * across + m)
-        known: dict[tuple[_Piece, _Piece, bool], list[int]] = {}
+        known: dict[tuple[_Tile, _Tile, bool], list[int]] = {}
 
         def switch(a: int, b: int, c: int, d: int) -> bool:
             """Exchange the moves a-b and c-d for a-c and b-d, if they are there."""
-            if b not in links[2 * a : 2 * a + 2] or d not in links[2 * c : 2 * c + 2]:
+            if b not in next_to[2 * a : 2 * a + 2] or d not in next_to[2 * c : 2 * c + 2]:
                 return False
             for v, old, new in ((a, b, c), (b, a, d), (c, d, a), (d, c, b)):
-                links[2 * v + (links[2 * v] != old)] = new
+                next_to[2 * v + (next_to[2 * v] != old)] = new
             return True
 
-        for (i, j), piece in self._pieces.items():
+        for (i, j), tile in self._tiles.items():
             for other in ((i, j - 1), (i - 1, j)):
                 here, there = i * across + j, other[0] * across + other[1]
                 if min(other) < 0 or groups.root(here) == groups.root(there):
                     continue
-                key, corner = (piece, self._pieces[other], other[0] == i), self._corner((i, j))
+                key, corner = (tile, self._tiles[other], other[0] == i), self._corner((i, j))
                 if key in known and switch(*[corner + v for v in known[key]]):
                     groups.unite(here, there)
-                elif found := next(self._switches((i, j), other, links), None):
+                elif found := next(self._switches((i, j), other, next_to), None):
                     switch(*found)
                     known[key] = [v - corner for v in found]
                     groups.unite(here, there)
         return groups.count == 1
 
-    def _switches(self, block: Cell, other: Cell, links: memoryview) -> Iterator[tuple[int, int, int, int]]:
+    def _switches(self, block: Cell, other: Cell, next_to: memoryview) -> Iterator[tuple[int, int, int, int]]:
         cols = self._flat.cols
         for a, c in self._moves_between(block, other):
-            for b, d in product(links[2 * a : 2 * a + 2], links[2 * c : 2 * c + 2]):
+            for b, d in product(next_to[2 * a : 2 * a + 2], next_to[2 * c : 2 * c + 2]):
                 inside = _NOWHERE not in (b, d) and (self._block_of(b), self._block_of(d)) == (block, other)
                 if inside and abs((b // cols - d // cols) * (b % cols - d % cols)) == 2:
                     yield a, b, c, d
 
-    def _explain(self, links: Indexes) -> None:
-        say, blocks = self._effort.say, len(self._pieces)
+    def _explain(self, next_to: Indexes) -> None:
+        say, blocks = self._effort.say, len(self._tiles)
         drawn = self._flat.squares <= LARGEST_DIAGRAM
         lines = {}
-        for block, piece in self._pieces.items() if drawn else ():
-            line = [self._corner(block) + r * self._flat.cols + c for r, c in self._tours[piece] or ()]
-            lines[block] = line if piece.ends else looped(line)
-        shapes = ", ".join(sorted({f"{piece.rows}x{piece.cols}" for piece in self._pieces.values()}))
+        for block, tile in self._tiles.items() if drawn else ():
+            line = [self._corner(block) + r * self._flat.cols + c for r, c in self._tours[tile] or ()]
+            lines[block] = line if tile.ends else looped(line)
+        shapes = ", ".join(sorted({f"{tile.rows}x{tile.cols}" for tile in self._tiles.values()}))
         say(
             f"Cut the board into {blocks} block{'s' * (blocks > 1)} of shape {shapes}.",
             labels={v: letter(index) for index, line in enumerate(lines.values()) for v in line},
@@ -241,14 +241,14 @@ class _Assembly:
             say(caption, chain, added=self._crossings)
         if joins := blocks - max(len(self._chain), 1):
             say(f"Give each {'other ' * bool(self._chain)}block a closed tour.", lines=list(lines.values()))
-            before, after = (_moves(self._link()), _moves(links)) if drawn else (set(), set())
+            before, after = (_moves(self._table()), _moves(next_to)) if drawn else (set(), set())
             say(
-                f"Make {joins} join{'s' * (joins > 1)}: each exchanges a move of two pieces for two across.",
+                f"Make {joins} join{'s' * (joins > 1)}: each exchanges a move of two tiles for two across.",
                 lines=sorted(before & after),
                 added=sorted(after - before),
                 dropped=sorted(before - after),
             )
 
 
-def _moves(links: Indexes) -> set[tuple[int, int]]:
-    return {(place // 2, u) for place, u in enumerate(links.tolist()) if place // 2 < u}
+def _moves(next_to: Indexes) -> set[tuple[int, int]]:
+    return {(place // 2, u) for place, u in enumerate(next_to.tolist()) if place // 2 < u}

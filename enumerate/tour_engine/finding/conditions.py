@@ -13,8 +13,8 @@ from tour_engine.finding.forcing import Moves, solutions, solve_with
 from tour_engine.finding.goal import Goal
 from tour_engine.finding.symmetric import Folded
 from tour_engine.finding.task import Task
-from tour_engine.fixing import Tours, make_moves, ways
-from tour_engine.problem import Symmetric
+from tour_engine.model.fixing import Tours, make_moves, ways
+from tour_engine.model.problem import Symmetric
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,19 @@ class Conditions:
     def __bool__(self) -> bool:
         return bool(self.through or self.avoid or self.symmetric)
 
-    def wrong_moves(self, route: Tours, closed: bool) -> Moves:
+    def wrong_moves(self, walk: Tours, closed: bool) -> Moves:
         """The moves to make that the tour lacks, and those to avoid that it has."""
         named = [*self.through, *self.avoid]
-        return [
-            move for move in named if make_moves(route[None], [move], closed)[0] != (move in self.through)
-        ]
+        return [move for move in named if make_moves(walk[None], [move], closed)[0] != (move in self.through)]
 
-    def has_symmetry(self, route: Tours, closed: bool) -> bool:
+    def has_symmetry(self, walk: Tours, closed: bool) -> bool:
         if (wanted := self.symmetric) is None:
             return True
-        found = ways(route[None], list(self.images.values()), closed)[:, 0]
+        found = ways(walk[None], list(self.images.values()), closed)[:, 0]
         return any(way and wanted.allows(way < 0) for way in found) != (wanted.rule == "none")
 
-    def hold(self, route: Tours, closed: bool) -> bool:
-        return not self.wrong_moves(route, closed) and self.has_symmetry(route, closed)
+    def hold(self, walk: Tours, closed: bool) -> bool:
+        return not self.wrong_moves(walk, closed) and self.has_symmetry(walk, closed)
 
 
 NO_CONDITIONS = Conditions()

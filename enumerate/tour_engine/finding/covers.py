@@ -6,7 +6,8 @@ exactly when its ends are in one strong component. This is Posa's argument about
 """
 
 from tour_engine.errors import NoTour
-from tour_engine.finding.task import Neighbours, Task, distances
+from tour_engine.finding.task import Task
+from tour_engine.model.graph import Neighbours, distances
 
 
 def usable_moves(task: Task, graph: Neighbours, cover: Neighbours) -> Neighbours:

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from tour_engine.errors import Unfinished
-from tour_engine.graph import Edge
+from tour_engine.model.graph import Edge
 
 LARGEST_DIAGRAM = 900
 """Squares. On a larger board a stage is only its caption."""

@@ -11,7 +11,7 @@ from tour_engine.finding.auto import Solver
 from tour_engine.finding.effort import Effort
 from tour_engine.finding.obstacles import examine
 from tour_engine.finding.task import Task
-from tour_engine.graph import Edge
+from tour_engine.model.graph import Edge, forcing
 
 Moves = Sequence[Edge]
 """Each has its smaller vertex first."""
@@ -28,19 +28,18 @@ def avoiding(task: Task, avoid: Moves) -> Task:
 
 
 def solve_with(solver: Solver, task: Task, effort: Effort, through: Moves, avoid: Moves) -> list[int]:
-    """Two new vertices on a move force it, and keep the colours alternating."""
     task, size = avoiding(task, avoid), task.size
     if not through:
         return solver(task, effort)
     task, _ = examine(task)  # Before the new vertices, so that a proof counts only squares.
-    neighbours = list(avoiding(task, through).neighbours)
-    beside: dict[int, list[int]] = {}
-    for move in through:
-        for side, v in enumerate(move):
-            new = len(neighbours)
-            neighbours.append((v, new + 1 - 2 * side))
-            neighbours[v] = (*neighbours[v], new)
-            beside.setdefault(move[0], []).append(new)
+    neighbours, beside = (
+        [*avoiding(task, through).neighbours, *[()] * (2 * len(through))],
+        dict[int, list[int]](),
+    )
+    for new, move in zip(range(size, len(neighbours), 2), through, strict=True):
+        beside.setdefault(move[0], []).extend((new, new + 1))
+        for u, v in forcing(*move, new):
+            neighbours[u], neighbours[v] = (*neighbours[u], v), (*neighbours[v], u)
 
     def name(v: int) -> str:
         return task.name(v) if v < size else "the move " + "-".join(map(task.name, through[(v - size) // 2]))

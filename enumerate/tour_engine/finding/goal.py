@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from tour_engine.board import KNIGHT, Board
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.finding.task import Neighbours, Task
-from tour_engine.graph import Graph
-from tour_engine.places import Squares, places
-from tour_engine.problem import Kind
+from tour_engine.finding.task import Task
+from tour_engine.model.board import KNIGHT, Board
+from tour_engine.model.graph import Graph, Neighbours
+from tour_engine.model.places import Squares, places
+from tour_engine.model.problem import Kind
 
 MAX_SQUARES = 10_000_000
 MAX_SEARCHED_SQUARES = 1_000_000

@@ -8,24 +8,24 @@ from typing import Literal
 
 import numpy as np
 
-from tour_engine.board import Board
 from tour_engine.errors import BadInput, Inconsistent, NoTour, TooLarge
 from tour_engine.finding.auto import Solver, auto, search
 from tour_engine.finding.blocks import blocks
+from tour_engine.finding.classical.depth_first import depth_first
+from tour_engine.finding.classical.euler import euler
+from tour_engine.finding.classical.frame import frame
+from tour_engine.finding.classical.quarters import quarters
+from tour_engine.finding.classical.semimagic import semimagic
+from tour_engine.finding.classical.vandermonde import vandermonde
+from tour_engine.finding.classical.warnsdorff import TieBreak, warnsdorff
 from tour_engine.finding.clues import Clues, complete, completions
 from tour_engine.finding.conditions import NO_CONDITIONS, Conditions, conditioned
-from tour_engine.finding.depth_first import depth_first
 from tour_engine.finding.effort import Effort
-from tour_engine.finding.euler import euler
-from tour_engine.finding.frame import frame
 from tour_engine.finding.goal import MAX_SQUARES, Goal
 from tour_engine.finding.obstacles import check_goal, examine
-from tour_engine.finding.quarters import quarters
-from tour_engine.finding.semimagic import semimagic
 from tour_engine.finding.solver import backtrack, patch, solve
-from tour_engine.finding.vandermonde import vandermonde
-from tour_engine.finding.warnsdorff import TieBreak, warnsdorff
-from tour_engine.places import Indexes, legal_moves, places
+from tour_engine.model.board import Board
+from tour_engine.model.places import Indexes, legal_moves, places
 
 Method = Literal[
     "auto",
@@ -79,13 +79,13 @@ def find_tour(
     if kept and conditions:
         return next(every_completion(goal, effort, kept, conditions))
     if kept:
-        route = np.array(complete(goal, effort, kept, solve if method == "auto" else backtrack))
+        walk = np.array(complete(goal, effort, kept, solve if method == "auto" else backtrack))
     elif goal.start is None and goal.end is not None:
         effort.say(f"Work backwards: find a tour from {goal.name(goal.end)}, and reverse it at the end.")
-        route = np.asarray(finders[method](replace(goal, start=goal.end, end=None), effort))[::-1]
+        walk = np.asarray(finders[method](replace(goal, start=goal.end, end=None), effort))[::-1]
     else:
-        route = np.asarray(finders[method](goal, effort))
-    return _verified(goal, route, kept, conditions, f"the {method} method")
+        walk = np.asarray(finders[method](goal, effort))
+    return _verified(goal, walk, kept, conditions, f"the {method} method")
 
 
 def every_completion(goal: Goal, effort: Effort, clues: Clues, conditions: Conditions) -> Iterator[Indexes]:
@@ -93,10 +93,10 @@ def every_completion(goal: Goal, effort: Effort, clues: Clues, conditions: Condi
     goal = _pinned(goal, clues)
     _check(goal)
     found = False
-    for route in map(np.array, completions(goal, effort, clues)):
-        if conditions.hold(route, goal.kind == "closed"):
+    for walk in map(np.array, completions(goal, effort, clues)):
+        if conditions.hold(walk, goal.kind == "closed"):
             found = True
-            yield _verified(goal, route, clues, conditions, "the search for completions")
+            yield _verified(goal, walk, clues, conditions, "the search for completions")
     if not found:
         raise NoTour("no way to fill the gaps has the moves and symmetry asked for")
 
@@ -107,11 +107,11 @@ def _check(goal: Goal) -> None:
     check_goal(goal)
 
 
-def _verified(goal: Goal, route: Indexes, clues: Clues, conditions: Conditions, finder: str) -> Indexes:
-    wanted = _is_tour(goal, route) and conditions.hold(route, goal.kind == "closed")
-    if not wanted or any(route[step] != v for step, v in clues.items()):
+def _verified(goal: Goal, walk: Indexes, clues: Clues, conditions: Conditions, finder: str) -> Indexes:
+    wanted = _is_tour(goal, walk) and conditions.hold(walk, goal.kind == "closed")
+    if not wanted or any(walk[step] != v for step, v in clues.items()):
         raise Inconsistent(f"{finder} returned something that is not the tour wanted: this is a bug")
-    return route
+    return walk
 
 
 def _pinned(goal: Goal, clues: Clues) -> Goal:
@@ -140,11 +140,11 @@ def _euler(goal: Goal, effort: Effort, clues: Clues) -> list[int]:
     return euler(goal, effort, path)
 
 
-def _is_tour(goal: Goal, route: Indexes) -> bool:
-    if not np.array_equal(np.sort(route), np.arange(goal.size)):
+def _is_tour(goal: Goal, walk: Indexes) -> bool:
+    if not np.array_equal(np.sort(walk), np.arange(goal.size)):
         return False
     if isinstance(goal.space, Board):
-        legal = bool(legal_moves(goal.space, places(goal.space)[route]).all())
+        legal = bool(legal_moves(goal.space, places(goal.space)[walk]).all())
     else:
-        legal = all(b in goal.neighbours[a] for a, b in pairwise(route.tolist()))
-    return legal and goal.allows(int(route[0]), int(route[-1]))
+        legal = all(b in goal.neighbours[a] for a, b in pairwise(walk.tolist()))
+    return legal and goal.allows(int(walk[0]), int(walk[-1]))

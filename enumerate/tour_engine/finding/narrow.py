@@ -144,7 +144,7 @@ class NarrowSearch:
 
     def _walk_back(self, layers: list[_Layer], state: int) -> list[int]:
         task, order = self._task, self._order
-        links: list[list[int]] = [[] for _ in range(task.size)]
+        next_to: list[list[int]] = [[] for _ in range(task.size)]
         tips = []
         for place in reversed(range(task.size)):
             state, moves = layers[place][state]
@@ -152,11 +152,11 @@ class NarrowSearch:
                 if gap == _OUTSIDE:
                     tips.append(order[place])
                 else:
-                    links[order[place]].append(order[place + gap])
-                    links[order[place + gap]].append(order[place])
+                    next_to[order[place]].append(order[place + gap])
+                    next_to[order[place + gap]].append(order[place])
         if tips:
             first, last = tips if tips[0] == task.start else tips[::-1]
-            links[first].append(task.size)
-            links[last].append(task.size + 2)
-            links += [[first, task.size + 1], [task.size, task.size + 2], [task.size + 1, last]]
-        return task.without_apex(links)
+            next_to[first].append(task.size)
+            next_to[last].append(task.size + 2)
+            next_to += [[first, task.size + 1], [task.size, task.size + 2], [task.size + 1, last]]
+        return task.without_apex(next_to)

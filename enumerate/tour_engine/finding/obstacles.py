@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tour_engine.board import Board
 from tour_engine.errors import NoTour
 from tour_engine.finding.goal import Goal
-from tour_engine.finding.task import Neighbours, Task, distances
+from tour_engine.finding.task import Task
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Neighbours, distances
 
 _FOUR_LINES = (
     "on a board four squares wide, the squares of the two outer lines never touch and are half the board"

@@ -7,10 +7,11 @@ cover is mended again. A round takes linear time. The method proves nothing, exc
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 from tour_engine.errors import NoTour
 from tour_engine.finding.effort import Effort
-from tour_engine.finding.task import Neighbours, trace
+from tour_engine.model.graph import Edge, Neighbours, trace
 
 _SHAKE_REACH = 2000
 _MAX_FAILURES = 20
@@ -37,6 +38,24 @@ class Groups:
         self.count -= 1
 
 
+def _change(next_to: list[list[int]], removed: Sequence[Edge], added: Sequence[Edge]) -> None:
+    for a, b in removed:
+        next_to[a].remove(b)
+        next_to[b].remove(a)
+    for a, b in added:
+        next_to[a].append(b)
+        next_to[b].append(a)
+
+
+def exchange(neighbours: Neighbours, next_to: list[list[int]], a: int, c: int) -> tuple[int, int] | None:
+    """Make one cycle of the two through a and c, which touch, if some b and d allow it. Returns those."""
+    for b, d in product(next_to[a], next_to[c]):
+        if d in neighbours[b] if len(neighbours[b]) < len(neighbours[d]) else b in neighbours[d]:
+            _change(next_to, [(a, b), (c, d)], [(a, c), (b, d)])
+            return b, d
+    return None
+
+
 class Patcher:
     def __init__(
         self,
@@ -55,17 +74,17 @@ class Patcher:
         self._order = order
         self._two_coloured = two_coloured
         self._effort = effort
-        self._links: list[list[int]] = []
+        self._next_to: list[list[int]] = []
 
     def search(self, rounds: int) -> Neighbours | None:
         """Each vertex's two neighbours on a cycle, or None after `rounds`. The next call carries on."""
-        if not self._links and not self._cover():
-            self._links = []
+        if not self._next_to and not self._cover():
+            self._next_to = []
             return None
         for _ in range(rounds):
             strays = self._join()
             if not strays:
-                return self._links
+                return self._next_to
             for moves in strays:
                 self._shake(*self._effort.random.choice(moves))
         return None
@@ -73,26 +92,26 @@ class Patcher:
     @property
     def cover(self) -> Neighbours:
         """The circuits so far, as each vertex's two neighbours. With two colours, any search leaves some."""
-        return self._links
+        return self._next_to
 
     def _cover(self) -> bool:
         neighbours, chance = self._neighbours, self._effort.random.random
-        links = self._links = [[] for _ in neighbours]
+        next_to = self._next_to = [[] for _ in neighbours]
         rank = [0.0] * len(neighbours)
         for place, v in enumerate(self._order):
             rank[v] = place + self._spread * chance()
         for v in [v for v, around in enumerate(neighbours) if len(around) == 2][::-1] + list(self._order):
             self._effort.check_clock()
-            if (need := 2 - len(links[v])) > 0:
-                free = [u for u in neighbours[v] if len(links[u]) < 2 and u not in links[v]]
+            if (need := 2 - len(next_to[v])) > 0:
+                free = [u for u in neighbours[v] if len(next_to[u]) < 2 and u not in next_to[v]]
                 for u in sorted(free, key=rank.__getitem__)[:need]:
-                    links[v].append(u)
-                    links[u].append(v)
-        short = [v for v in reversed(self._order) if len(links[v]) < 2]
+                    next_to[v].append(u)
+                    next_to[u].append(v)
+        short = [v for v in reversed(self._order) if len(next_to[v]) < 2]
         failures = 0
         while short:
             v = short[-1]
-            if len(links[v]) == 2:
+            if len(next_to[v]) == 2:
                 short.pop()
             elif self._mend(v, len(neighbours)):
                 failures = 0
@@ -106,19 +125,19 @@ class Patcher:
 
     def _pass_on(self, v: int) -> list[int]:
         """An odd cycle can hide the way to mend `v`, so let it take a move from a vertex that is returned."""
-        links = self._links
-        steals = [(u, w) for u in self._neighbours[v] if u not in links[v] for w in links[u]]
+        next_to = self._next_to
+        steals = [(u, w) for u in self._neighbours[v] if u not in next_to[v] for w in next_to[u]]
         steals = [(u, w) for u, w in steals if len(self._neighbours[w]) > 2]
         if not steals:
             return []
         u, w = self._effort.random.choice(steals)
-        self._change([(u, w)], [(v, u)])
+        _change(self._next_to, [(u, w)], [(v, u)])
         return [w]
 
     def _mend(self, source: int, reach: int, keep: tuple[int, ...] = ()) -> bool:
         """Give `source` another move, along a shortest path of moves that are in turn added and removed."""
         self._effort.check_clock()
-        neighbours, links = self._neighbours, self._links
+        neighbours, next_to = self._neighbours, self._next_to
         came = {source: (source, source)}
         queue = [source]
         for v in queue:
@@ -129,17 +148,17 @@ class Patcher:
             if v != source and len(neighbours[v]) > _CROWD and (keep or not self._two_coloured):
                 continue
             for u in neighbours[v]:
-                if u in links[v]:
+                if u in next_to[v]:
                     continue
-                if len(links[u]) + (u == source) < 2 and self._exchange(came, v, u):
+                if len(next_to[u]) + (u == source) < 2 and self._apply(came, v, u):
                     return True
-                for w in links[u]:
+                for w in next_to[u]:
                     if w not in came and not (u in keep and w in keep):
                         came[w] = (v, u)
                         queue.append(w)
         return False
 
-    def _exchange(self, came: dict[int, tuple[int, int]], v: int, u: int) -> bool:
+    def _apply(self, came: dict[int, tuple[int, int]], v: int, u: int) -> bool:
         """Apply the path that ends by adding v-u, unless an odd cycle has made it use a move twice."""
         added, removed = [(v, u)], []
         while came[v][0] != v:
@@ -148,27 +167,18 @@ class Patcher:
             v = came[v][0]
         if len(set(map(frozenset, added + removed))) < len(added) + len(removed):
             return False
-        self._change(removed, added)
+        _change(self._next_to, removed, added)
         return True
-
-    def _change(self, removed: Sequence[tuple[int, int]], added: Sequence[tuple[int, int]]) -> None:
-        links = self._links
-        for a, b in removed:
-            links[a].remove(b)
-            links[b].remove(a)
-        for a, b in added:
-            links[a].append(b)
-            links[b].append(a)
 
     def _join(self) -> list[list[tuple[int, int]]]:
         """Join the cycles that can be joined. Returns the moves that leave each one left but the longest."""
         self._effort.check_clock()
-        neighbours, links = self._neighbours, self._links
+        neighbours, next_to = self._neighbours, self._next_to
         cycles: list[list[int]] = []
-        label = [-1] * len(links)
-        for first in range(len(links)):
+        label = [-1] * len(next_to)
+        for first in range(len(next_to)):
             if label[first] < 0:
-                cycles.append(trace(links, first, links[first][0]))
+                cycles.append(trace(next_to, first, next_to[first][0]))
                 for v in cycles[-1]:
                     label[v] = len(cycles) - 1
         groups = Groups(len(cycles))
@@ -185,7 +195,7 @@ class Patcher:
                         break
                     for u in neighbours[v]:
                         if label[u] != index and root(label[u]) != own:
-                            if self._switch(v, u):
+                            if exchange(neighbours, next_to, v, u):
                                 groups.unite(index, label[u])
                                 own = root(index)
                             else:
@@ -194,21 +204,12 @@ class Patcher:
                 return list(exits.values()) if groups.count > 1 else []
             pending = [index for index in pending if root(index) != root(longest)]
 
-    def _switch(self, v: int, u: int) -> bool:
-        neighbours = self._neighbours
-        for a in self._links[v]:
-            for b in self._links[u]:
-                if b in neighbours[a] if len(neighbours[a]) < len(neighbours[b]) else a in neighbours[b]:
-                    self._change([(v, a), (u, b)], [(v, u), (a, b)])
-                    return True
-        return False
-
     def _shake(self, v: int, u: int) -> None:
-        links, random = self._links, self._effort.random
-        if u in links[v]:
+        next_to, random = self._next_to, self._effort.random
+        if u in next_to[v]:
             return
-        a, b = random.choice(links[v]), random.choice(links[u])
+        a, b = random.choice(next_to[v]), random.choice(next_to[u])
         removed = [(v, a), (u, b)]
-        self._change(removed, [(v, u)])
+        _change(self._next_to, removed, [(v, u)])
         if not self._mend(a, _SHAKE_REACH, keep=(v, u)):
-            self._change([(v, u)], removed)
+            _change(self._next_to, [(v, u)], removed)

@@ -41,16 +41,16 @@ def solve(task: Task, effort: Effort) -> list[int]:
             check_bottlenecks(task, graph)
         if task.size <= _SMALL or turn >= 2:
             backtracker = backtracker or Backtracker(graph, effort)
-            if links := backtracker.search((5000 + 20 * task.size) << turn):
+            if next_to := backtracker.search((5000 + 20 * task.size) << turn):
                 effort.say(_report(backtracker))
-                return task.without_apex(links)
+                return task.without_apex(next_to)
         widest, most_states = _NARROW.get(turn, (0, 0))
         if narrow.width <= widest and (turn or sparse) and (path := narrow.search(most_states)):
             effort.say("Went along the board, keeping every way to cross each line, and walked back.")
             return path
-        if links := patcher.search(4 << turn):
+        if next_to := patcher.search(4 << turn):
             effort.say(_PATCHED)
-            return task.without_apex(links)
+            return task.without_apex(next_to)
     raise AssertionError("unreachable")
 
 
@@ -63,9 +63,9 @@ def patch(task: Task, effort: Effort) -> list[int]:
     order = [*range(task.size, len(graph)), *(task.order or range(task.size))]
     patcher = Patcher(graph, order, colours is not None, effort, spread=len(graph))
     for _ in range(_PATCHING_ROUNDS):
-        if links := patcher.search(1):
+        if next_to := patcher.search(1):
             effort.say(_PATCHED)
-            return task.without_apex(links)
+            return task.without_apex(next_to)
     raise Unfinished("gave up: the circuits could not be patched together; the auto method is surer")
 
 
@@ -80,10 +80,10 @@ def backtrack(task: Task, effort: Effort, *, narrated: bool = False) -> list[int
     if narrated and effort.listener:
         _narrate(task, backtracker, effort)
     budget = 5000 + 100 * task.size
-    while not (links := backtracker.search(budget)):
+    while not (next_to := backtracker.search(budget)):
         budget += budget // 2
     effort.say(_report(backtracker))
-    return task.without_apex(links)
+    return task.without_apex(next_to)
 
 
 def attempt(task: Task, effort: Effort) -> list[int] | None:
@@ -92,13 +92,13 @@ def attempt(task: Task, effort: Effort) -> list[int] | None:
         task, colours = examine(task)
         graph = task.with_apex(colours)
         if task.size > _SMALL:
-            links = Patcher(graph, range(len(graph)), False, effort).search(50)
+            next_to = Patcher(graph, range(len(graph)), False, effort).search(50)
         else:
             backtracker = Backtracker(graph, effort)
-            links = next(filter(None, (backtracker.search(100 * task.size) for _ in range(8))), None)
+            next_to = next(filter(None, (backtracker.search(100 * task.size) for _ in range(8))), None)
     except NoTour:
         return None
-    return task.without_apex(links) if links else None
+    return task.without_apex(next_to) if next_to else None
 
 
 def _narrate(task: Task, backtracker: Backtracker, effort: Effort) -> None:

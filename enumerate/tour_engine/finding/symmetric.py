@@ -9,8 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
-import numpy as np
-
 from tour_engine.errors import NoTour
 from tour_engine.finding.auto import Solver
 from tour_engine.finding.effort import Effort
@@ -18,8 +16,9 @@ from tour_engine.finding.forcing import Moves, avoiding, solutions, solve_with
 from tour_engine.finding.goal import Goal
 from tour_engine.finding.obstacles import examine
 from tour_engine.finding.task import Task
-from tour_engine.fixing import Tours
-from tour_engine.graph import Graph
+from tour_engine.model.fixing import Tours
+from tour_engine.model.graph import Graph
+from tour_engine.model.groups import powers
 
 _WORTH_A_SHORT_CUT = 2000
 """Squares. Past this, a second search for a cycle that unfolds would take a noticeable time."""
@@ -31,11 +30,8 @@ class Folded:
     def __init__(self, goal: Goal, image: Tours, through: Moves, avoid: Moves) -> None:
         self._goal, self._image, self._through = goal, image.tolist(), through
         self._task, self._colours = examine(avoiding(goal.task(), avoid))
-        powers = [np.arange(goal.size), image]
-        while (image[powers[-1]] != powers[0]).any():
-            powers.append(image[powers[-1]])
-        self._powers: list[list[int]] = np.array(powers).tolist()
-        self._held: list[int] = np.flatnonzero((np.array(powers[1:]) == powers[0]).any(axis=0)).tolist()
+        self._powers = powers(tuple(self._image))
+        self._held = [v for v in range(goal.size) if any(power[v] == v for power in self._powers[1:])]
         self._orbit, self._firsts = [-1] * goal.size, list[int]()
         for v in self._task.order or range(goal.size):
             if self._orbit[v] < 0:
@@ -55,11 +51,10 @@ class Folded:
                 f"but it {does[swaps]} them"
             )
         through = self._folded_moves(None)
-        for route in self._cycles(solver, effort, through) if steps > 2 else [list(range(steps))]:
+        for walk in self._cycles(solver, effort, through) if steps > 2 else [list(range(steps))]:
             for step in range(1, len(self._powers), 2):
-                if arc := self._arc([*route, route[0]], self._powers[step][self._firsts[route[0]]]):
-                    powers = (self._powers[step * k % len(self._powers)] for k in range(len(self._powers)))
-                    return [power[v] for power in powers for v in arc[:-1]]
+                if arc := self._arc([*walk, walk[0]], self._powers[step][self._firsts[walk[0]]]):
+                    return [power[v] for power in powers(self._powers[step]) for v in arc[:-1]]
         raise NoTour("every cycle of the folded board unfolds to separate circuits")
 
     def mirrored(self, solver: Solver, effort: Effort) -> list[int]:
@@ -84,9 +79,9 @@ class Folded:
         elif held:
             task = replace(task, start=ends[0], ends=ends[1:2])
         through = self._folded_moves(apex if poles else None)
-        route = next(_in_words(solutions(solver, task, effort, through, ())))
-        at = route.index(apex) if poles else len(route)
-        arc = self._arc(route[at + 1 :] + route[:at], None)
+        walk = next(_in_words(solutions(solver, task, effort, through, ())))
+        at = walk.index(apex) if poles else len(walk)
+        arc = self._arc(walk[at + 1 :] + walk[:at], None)
         if arc is None:
             raise NoTour("the moves that it must make close a short circuit")
         return [image[v] for v in reversed(arc) if image[v] != v] + arc
@@ -127,14 +122,14 @@ class Folded:
                 break
         yield from _in_words(solutions(solver, task, effort, through, ()))
 
-    def _arc(self, route: list[int], last: int | None) -> list[int] | None:
+    def _arc(self, walk: list[int], last: int | None) -> list[int] | None:
         """Squares of these orbits, a move apart, that make the moves to make and end on `last` if given."""
         required = {frozenset((self._orbit[u], self._orbit[v])) for u, v in self._through}
         must = set(map(frozenset, self._through))
         # A cycle through two orbits steps between them twice, and one required move settles only the first.
-        twice = len(route) == 3 and route[0] == route[-1] and len(must) <= len(self._powers)
-        came = [{self._firsts[route[0]]: -1}]  # for each step and square, the square before it
-        for a, b in pairwise(route):
+        twice = len(walk) == 3 and walk[0] == walk[-1] and len(must) <= len(self._powers)
+        came = [{self._firsts[walk[0]]: -1}]  # for each step and square, the square before it
+        for a, b in pairwise(walk):
             free = frozenset((a, b)) not in required or (twice and len(came) == 2)
             moves = ((v, u) for v in came[-1] for u in self._task.neighbours[v] if self._orbit[u] == b)
             came.append({u: v for v, u in moves if free or frozenset((u, v)) in must})

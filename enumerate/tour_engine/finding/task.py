@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-Neighbours = Sequence[Sequence[int]]
+from tour_engine.model.graph import Neighbours, trace
 
 
 @dataclass(frozen=True)
@@ -53,34 +53,8 @@ class Task:
                 graph[v] = (*graph[v], side)
         return [*graph, (*firsts, self.size + 1), (self.size, self.size + 2), (*lasts, self.size + 1)]
 
-    def without_apex(self, links: Neighbours) -> list[int]:
+    def without_apex(self, next_to: Neighbours) -> list[int]:
         """The solution, from each vertex's two neighbours on a cycle of `with_apex`."""
         if self.ends is None:
-            return trace(links, 0, links[0][0])
-        return trace(links, self.size, self.size + 1)[1:-2]
-
-
-def trace(links: Neighbours, first: int, behind: int) -> list[int]:
-    """The cycle through `first`, leaving it away from its neighbour `behind`."""
-    cycle, here = [], first
-    while True:
-        cycle.append(here)
-        a, b = links[here]
-        behind, here = here, b if a == behind else a
-        if here == first:
-            return cycle
-
-
-def distances(neighbours: Neighbours, sources: Iterable[int]) -> list[int]:
-    """The fewest moves from any of `sources` to each vertex, or -1 where there is no way."""
-    distance = [-1] * len(neighbours)
-    queue = list(sources)
-    for v in queue:
-        distance[v] = 0
-    for v in queue:
-        further = distance[v] + 1
-        for u in neighbours[v]:
-            if distance[u] < 0:
-                distance[u] = further
-                queue.append(u)
-    return distance
+            return trace(next_to, 0, next_to[0][0])
+        return trace(next_to, self.size, self.size + 1)[1:-2]

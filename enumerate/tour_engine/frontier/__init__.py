@@ -1,4 +1,4 @@
-"""The frontier engine: it counts tours without visiting them.
+"""The frontier engine: it counts tours without visiting them. Read `plain` first: it is the whole method.
 
 Squares are eliminated one at a time, each choosing its remaining moves. The *frontier* is the squares that
 are left but touch an eliminated one. A *state* gives each of them a degree, 0, 1 or 2, and says how those of
@@ -9,29 +9,18 @@ other side leaves the same, and the two join into the one cycle.
 So it goes on a board: a *cut* separates two *halves*, each is swept towards the cut, and states join when
 their degrees add up to 2 and their pairings make a single cycle. A *shard* pins the degrees of the first few
 cut squares. docs/frontier-walkthrough.md traces a tiny board, and docs/algorithms.md is the reference.
+
+| a count goes through | whose kernels are in | and gets                                              |
+|----------------------|----------------------|-------------------------------------------------------|
+| `planner`            | `planner.anneal`     | a `layout`: the cut, and each half's order            |
+| `rules`              |                      | each step's choices, as constants to add to a pattern |
+| `schedule`           | `patterns`           | the degrees that lie on a tour, and which feed which  |
+| `sweeper`            | `states`             | the states and their counts, level after level        |
+| `joining`            | `join`               | the cycles that the two last levels make              |
+
+`counting` takes one shard through the last three, and `plan` is what the runner sees.
 """
 
-from tour_engine.frontier.burnside import Congruence, congruence
-from tour_engine.frontier.marginals import Table, TablePlan, make_table_plan
-from tour_engine.frontier.plan import CutPlan, FrontierPlan, load_plan, make_plan
-from tour_engine.frontier.sampler import Draws, Sampler, make_sampler
-from tour_engine.frontier.strip_residues import ResiduePlan
-from tour_engine.frontier.strips import StripPlan, make_strip_plan
+import lazy_loader
 
-__all__ = [
-    "Congruence",
-    "CutPlan",
-    "Draws",
-    "FrontierPlan",
-    "ResiduePlan",
-    "Sampler",
-    "StripPlan",
-    "Table",
-    "TablePlan",
-    "congruence",
-    "load_plan",
-    "make_plan",
-    "make_sampler",
-    "make_strip_plan",
-    "make_table_plan",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

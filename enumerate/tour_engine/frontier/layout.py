@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tour_engine.cycles.multigraph import Cycles
 from tour_engine.errors import BadInput
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.graph import Graph
+from tour_engine.model.graph import Graph
 
 Pins = tuple[int, ...]
 """The degrees that the first cut vertices get from the first half."""
@@ -74,6 +74,19 @@ class Layout:
         """For each symmetry, where each place of the cut goes, and whether it swaps the halves."""
         place = {v: index for index, v in enumerate(self.cut)}
         return [([place[self.cycles.group[g][v]] for v in self.cut], swaps) for g, swaps in self.symmetries]
+
+    def mirror(self, pins: Pins) -> int:
+        """Which of `cut_images` turns each half of this shard into the other, and back again; -1 if none."""
+        mirrors = [
+            (sum(abs(image - place) for place, image in enumerate(places)), index)
+            for index, (places, swaps) in enumerate(self.cut_images)
+            if swaps
+            and all(places[image] == place for place, image in enumerate(places))
+            and all(
+                image < len(pins) and pins[image] == 2 - pin for pin, image in zip(pins, places, strict=False)
+            )
+        ]
+        return min(mirrors, default=(0, -1))[1]  # The nearer a square is to its image, the quicker.
 
     def children(self, pins: Pins) -> list[Pins]:
         """The ways to pin one more vertex, but for those that degrees or a symmetry leave empty."""

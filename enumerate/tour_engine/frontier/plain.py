@@ -7,10 +7,10 @@ is just a tuple with each slot's mate, or the slot itself where it is no loose e
 from collections import defaultdict
 from collections.abc import Collection
 
-from tour_engine.frontier.kernels.patterns import Rule
-from tour_engine.frontier.kernels.words import LOOSE, SLOTS
 from tour_engine.frontier.layout import Pins
+from tour_engine.frontier.patterns import Rule
 from tour_engine.frontier.rules import Program
+from tour_engine.frontier.words import LOOSE, SLOTS
 from tour_engine.plans import Limits
 
 _BYTES_PER_ITEM = 400
@@ -20,7 +20,7 @@ Mates = tuple[int, ...]
 Level = dict[int, dict[Mates, int]]
 """By pattern and pairing, the ways to get there."""
 Link = tuple[int, int, int, int, int]
-"""The source and target patterns, the two slots that the move connects, and whether it counts twice."""
+"""The source and target patterns, the two slots that the choice connects, and whether it counts twice."""
 
 
 class Outgrown(Exception):
@@ -64,7 +64,7 @@ class PlainShard:
         """Each step's links, and the patterns at the cut."""
         patterns, stages = {0}, []
         for rule in self.program.rules(half, self.pins):
-            self._spend(len(patterns) * len(rule.moves))
+            self._spend(len(patterns) * len(rule.choices))
             stages.append(_links(patterns, rule))
             self._links += len(stages[-1])
             patterns = {link[1] for link in stages[-1]}
@@ -94,7 +94,7 @@ class PlainShard:
 
 def _links(patterns: set[int], rule: Rule) -> list[Link]:
     links = []
-    for mask, need, delta, low, high, twice in rule.moves.tolist():
+    for mask, need, delta, low, high, twice in rule.choices.tolist():
         for source in patterns:
             if source & mask == need:
                 target = source + delta

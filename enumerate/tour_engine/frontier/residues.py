@@ -5,25 +5,13 @@ from functools import cache
 
 from tour_engine.errors import Inconsistent, TooLarge
 
-_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23)
-"""With these, the Miller-Rabin test is exact below 2**61."""
-
-
-def _is_prime(n: int) -> bool:
-    if n in _WITNESSES:
-        return True
-    twos = ((n - 1) & (1 - n)).bit_length() - 1
-    for witness in _WITNESSES:
-        x = pow(witness, (n - 1) >> twos, n)
-        if x != 1 and all(pow(x, 1 << k, n) != n - 1 for k in range(twos)):
-            return False
-    return True
-
 
 @cache
 def _prime_below(limit: int) -> int:
+    from tour_engine.recurrences import is_prime  # FLINT is slow to import, and few counts need it.
+
     for n in range((limit - 2) | 1, 2, -2):
-        if _is_prime(n):
+        if is_prime(n):
             return n
     raise TooLarge("the count has too many digits for a frontier this wide")
 

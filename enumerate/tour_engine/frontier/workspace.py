@@ -1,151 +1,110 @@
-"""One worker's memory: a double-ended stack of a fixed size.
+"""One shard's memory: a buffer of a fixed size, from which it takes every array that grows with it.
 
-Everything that grows with a shard lives in the stack, so its size is a hard limit, and the pages that one
-shard has touched serve the next without page faults.
+So the size is a hard limit, and the pages that one shard has touched serve the next without page faults. An
+array goes back to the buffer when nothing refers to it any more.
 """
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from bisect import bisect
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from tour_engine.frontier.kernels.lanes import LANES
-from tour_engine.frontier.kernels.pairings import LARGE_TABLE_PAIRS, TABLE_PAIRS
-from tour_engine.frontier.kernels.words import OPERATIONS, Array
-from tour_engine.frontier.rank_tables import LARGE_TABLE_BYTES, release_large_tables
+from tour_engine.frontier.tuning import Tuning
+from tour_engine.native.bits import Array
+from tour_engine.native.vectors import LANES
 from tour_engine.plans import Limits, ShardTooLarge
 
-_BESIDE_STACK = 1 << 20
-"""The bytes for `needed` and for a shard's Python objects."""
-_LARGE_TABLES_AFTER = 600_000_000
-"""The transitions after which a worker's run counts as long."""
+_Result = TypeVar("_Result")
+_CHORES_THAT_FIT = 64
+
+
+class _Loan:
+    """A run of the buffer's words, as numpy's base for the arrays that look at them."""
+
+    def __init__(self, words: Array, start: int, stop: int, returned: deque[tuple[int, int]]) -> None:
+        self._words, self._run, self._returned = words, (start, stop), returned
+        self.__array_interface__ = words[start:stop].__array_interface__
+
+    def __del__(self) -> None:
+        self._returned.append(self._run)
 
 
 class Workspace:
-    """Words below `low` and from `high` on are in use. Setting either back frees what came since.
+    """Kernels know a block by its addresses in `words`. The threads that share a shard share this."""
 
-    `needed` marks the operations that the shard's links use.
-    """
+    def __init__(self, words: Array, limits: Limits, tuning: Tuning) -> None:
+        self.words, self.limits, self.tuning = words, limits, tuning
+        self.chore = max(1, min(tuning.chore, len(words) // _CHORES_THAT_FIT))
+        self.work = self.most_words = 0
+        self._free = [(0, len(words))]
+        self._returned: deque[tuple[int, int]] = deque()
+        self._lock = threading.Lock()
 
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self._roomy = limits.memory >= 8 * LARGE_TABLE_BYTES
-        self._beside = min(_BESIDE_STACK, limits.memory // 4)
-        self.words = _reserve((limits.memory - self._beside - self._roomy * LARGE_TABLE_BYTES) // 8)
-        self.work = self._earlier_work = 0
-        self.needed = np.zeros(OPERATIONS, np.bool_)
-        self.reset(limits)
-
-    def reset(self, limits: Limits) -> None:
-        self.limits = limits
-        self.low, self.high = 0, len(self.words)
-        self._earlier_work += self.work
-        self.work = self._most = 0
-        self.needed[:] = False
-
-    @property
-    def peak_bytes(self) -> int:
-        return 8 * self._most + self._beside + (self.table_pairs > TABLE_PAIRS) * LARGE_TABLE_BYTES
-
-    @property
-    def table_pairs(self) -> int:
-        return LARGE_TABLE_PAIRS if self._roomy and self._earlier_work > _LARGE_TABLES_AFTER else TABLE_PAIRS
-
-    def room(self) -> Array:
-        """The free words, to write in before it is known how many will be taken."""
-        return self.words[self.low : self.high].view(np.int64)
-
-    def note(self, words: int) -> None:
-        """Record that this many free words were used for a moment."""
-        self._most = max(self._most, self.low + len(self.words) - self.high + words)
-
-    def take(self, size: int, upward: bool = True, dtype: Any = np.int64) -> Array:
-        """An array on the low end, which grows upward, or on the high end. It holds what was there."""
+    def take(self, size: int, dtype: DTypeLike = np.int64) -> Array:
+        """An array that starts a cache line, and holds what was there."""
         words = -(-size * np.dtype(dtype).itemsize // 8)
-        if words > self.high - self.low:
-            raise ShardTooLarge
-        self.note(words)
-        if upward:
-            start, self.low = self.low, self.low + words
-        else:
-            start = self.high = self.high - words
-        array: Array = self.words[start : start + words].view(dtype)
-        return array[:size]
+        return self.page(words, words).view(dtype)[:size]
 
-    def zeros(self, size: int, dtype: Any = np.int64) -> Array:
-        """An array of zeros on the low end, which starts a cache line."""
-        self.take(-self.low % LANES)
-        array = self.take(size, dtype=dtype)
-        array[:] = 0
+    def zeros(self, size: int, dtype: DTypeLike = np.int64) -> Array:
+        array = self.take(size, dtype)
+        array.fill(0)
         return array
 
-    @contextmanager
-    def borrowed(self) -> Iterator[None]:
-        """Free all that is taken inside the block, at both ends."""
-        marks = self.low, self.high
-        try:
-            yield
-        finally:
-            self.low, self.high = marks
+    def joined(self, arrays: Sequence[Array]) -> Array:
+        """A copy of these, one after another."""
+        return np.concatenate(arrays, out=self.take(sum(map(len, arrays)), arrays[0].dtype))
 
-    @contextmanager
-    def returned_on_failure(self) -> Iterator[None]:
-        """As `borrowed`, but only if the block raises."""
-        marks = self.low, self.high
-        try:
-            yield
-        except BaseException:
-            self.low, self.high = marks
-            raise
+    def page(self, least: int, wanted: int) -> Array:
+        """The wanted words, as low as they fit, or else the most that are free, if that is `least`."""
+        with self._lock:
+            sizes = [min(stop - start, wanted) for start, stop in self._free_runs()]
+            size = max(sizes, default=-1)
+            if size < least:
+                raise ShardTooLarge
+            start, end = self._free.pop(index := sizes.index(size))
+            stop = min(end, start + size + -size % LANES)
+            self._free[index:index] = [(stop, end)] * (stop < end)
+            self.most_words = max(self.most_words, stop)
+        return np.asarray(_Loan(self.words, start, stop, self._returned))
 
-    def offset(self, array: Array) -> int:
-        """The word at which an array from `take` starts."""
-        return int(array.ctypes.data - self.words.ctypes.data) // 8 if len(array) else 0
+    @property
+    def free_words(self) -> int:
+        with self._lock:
+            return sum(stop - start for start, stop in self._free_runs())
 
-    def mark(self, upward: bool) -> int:
-        return self.low if upward else self.high
+    def _free_runs(self) -> list[tuple[int, int]]:
+        """In order, with what has come back merged in."""
+        free = self._free
+        while self._returned:
+            start, stop = self._returned.popleft()
+            at = bisect(free, (start, start))
+            if at < len(free) and free[at][0] == stop:
+                stop = free.pop(at)[1]
+            if at and free[at - 1][1] == start:
+                start = free.pop(at := at - 1)[0]
+            free[at:at] = [(start, stop)] * (start < stop)
+        return free
 
-    def free(self, upward: bool, mark: int) -> None:
-        if upward:
-            self.low = mark
-        else:
-            self.high = mark
+    def address(self, array: Array) -> int:
+        """The word at which an array of this workspace starts."""
+        return int(array.ctypes.data - self.words.ctypes.data) // 8
 
+    def in_chores(self, work: Callable[[int, int], _Result], cuts: Sequence[int]) -> list[_Result]:
+        """`work` from each cut to the next. Workers that have no shard of their own lend a hand."""
 
-def _reserve(words: int) -> Array:
-    """Words that start a cache line. Untouched pages cost nothing, but a system may refuse addresses."""
-    while True:
-        try:
-            array = np.empty(words + LANES, np.uint64)
-        except MemoryError:
-            words //= 2
-        else:
-            return array[-array.ctypes.data // 8 % LANES :][:words]
+        def chore(bounds: tuple[int, int]) -> _Result:
+            self.limits.poll()
+            return work(*bounds)
 
+        return list(self.limits.map(chore, list(pairwise(cuts))))
 
-_LOCK = threading.Lock()
-_idle: list[Workspace] = []
-
-
-@contextmanager
-def workspace(limits: Limits) -> Iterator[Workspace]:
-    """An empty workspace: an idle one of the same size if there is one, while other sizes are let go."""
-    with _LOCK:
-        _idle[:] = [space for space in _idle if space.limits.memory == limits.memory]
-        space = _idle.pop() if _idle else None
-    space = space or Workspace(limits)
-    space.reset(limits)
-    try:
-        yield space
-    finally:
-        with _LOCK:
-            _idle.append(space)
-
-
-def release_memory() -> None:
-    """Free the buffers that finished shards left for the next ones."""
-    with _LOCK:
-        _idle.clear()
-    release_large_tables()
+    def cuts(self, totals: Array, worth: float = 1.0) -> list[int]:
+        """Chores of about equal work. `totals[i]` is the units before item i, each `worth` some states."""
+        step = max(1.0, self.chore / max(worth, 1e-9))
+        inside = totals.searchsorted(np.arange(step, totals[-1], step).astype(totals.dtype)).tolist()
+        return sorted({0, *inside, len(totals) - 1})

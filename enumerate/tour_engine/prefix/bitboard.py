@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tour_engine.bits import trailing_zeros
-from tour_engine.jit import helper, kernel
-from tour_engine.prefix.fragments import DONE, Maze, Squares, record, wide
+from tour_engine.native.bits import signed, trailing_zeros
+from tour_engine.native.jit import helper, kernel
+from tour_engine.prefix.fragments import DONE, Maze, Squares, record
 
 MAX_SQUARES = 64
 MAX_DEGREE = 15
@@ -103,10 +103,10 @@ def search(stack: Stack, depth: int, budget: int, out: Squares) -> tuple[int, in
         for word in range(_MATES, _WORDS):
             words[level, word] = words[here, word]
 
-        a = wide(mates[level, first_mate + u])
+        a = signed(mates[level, first_mate + u])
         while True:
             v = trailing_zeros(options)
-            b = wide(mates[level, first_mate + v])
+            b = signed(mates[level, first_mate + v])
             mates[level, first_mate + a], mates[level, first_mate + b] = b, a
             trail[moves, 0], trail[moves, 1] = u, v
             moves += np.uint64(1)
@@ -121,7 +121,7 @@ def search(stack: Stack, depth: int, budget: int, out: Squares) -> tuple[int, in
             if not forced:
                 break
             u = trailing_zeros(forced)
-            a = wide(mates[level, first_mate + u])
+            a = signed(mates[level, first_mate + u])
             options = adjacent[u] & live & ~(1 << a)
             if not options:
                 break
@@ -132,7 +132,7 @@ def search(stack: Stack, depth: int, budget: int, out: Squares) -> tuple[int, in
             for k in range(4):
                 words[level, _PLANES + k] = planes[k]
             words[level, _SQUARE], words[level, _MOVES] = u, moves
-            words[level, _OPTIONS] = adjacent[u] & live & ~(1 << wide(mates[level, first_mate + u]))
+            words[level, _OPTIONS] = adjacent[u] & live & ~(1 << signed(mates[level, first_mate + u]))
             continue
         depth -= 1
         closes = (moves == last_move) & (touching & live != 0)

@@ -14,12 +14,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tour_engine.fixing import generators, make_moves
-from tour_engine.graph import Edge, Graph, Permutation
-from tour_engine.groups import colours_allow_turn, powers
-from tour_engine.jit import kernel
+from tour_engine.model.fixing import generators, make_moves
+from tour_engine.model.graph import Edge, Graph, Permutation
+from tour_engine.model.groups import colours_allow_turn, powers
+from tour_engine.model.problem import Problem
+from tour_engine.native.jit import kernel
 from tour_engine.prefix.fragments import Squares
-from tour_engine.problem import Problem
 
 
 class Fold:
@@ -77,7 +77,7 @@ class Fold:
             path.append(next(a for a in around[path[-1]] if a not in path[-2:]))
         return path
 
-    def routes(self, paths: Squares) -> Squares:
+    def courses(self, paths: Squares) -> Squares:
         """The search's paths as the orbits that an arc passes."""
         orbits = len(self._firsts)
         if not self.reverses:
@@ -87,10 +87,10 @@ class Fold:
         after_apex = (paths.argmax(axis=1)[:, None] + 1 + np.arange(orbits)) % (orbits + 1)
         return np.take_along_axis(paths, after_apex, axis=1)
 
-    def unfold(self, routes: Squares, cursor: NDArray[np.int64], most: int) -> Squares:
-        """The tours among the next `most` arcs. `cursor` is the route reached, and its arcs so far."""
-        arcs = np.empty((most, routes.shape[1]), np.int16)
-        arcs = arcs[: _arcs(routes, self._firsts, self._choices, self._onward, cursor, arcs)]
+    def unfold(self, courses: Squares, cursor: NDArray[np.int64], most: int) -> Squares:
+        """The tours among the next `most` arcs. `cursor` is the course reached, and its arcs so far."""
+        arcs = np.empty((most, courses.shape[1]), np.int16)
+        arcs = arcs[: _arcs(courses, self._firsts, self._choices, self._onward, cursor, arcs)]
         tours = self._mirrored(arcs) if self.reverses else self._turned(arcs)
         whole = self.whole
         if whole.through:
@@ -130,26 +130,26 @@ def folds(problem: Problem) -> Iterator[Fold]:
 
 @kernel
 def _arcs(
-    routes: Squares,
+    courses: Squares,
     firsts: NDArray[np.int16],
     choices: NDArray[np.uint8],
     onward: Squares,
     cursor: NDArray[np.int64],
     out: Squares,
 ) -> int:
-    """A route's arcs are numbered, and a number's digits are the choices at the steps that have several."""
+    """A course's arcs are numbered, and a number's digits are the choices at the steps that have several."""
     made = 0
-    while made < len(out) and cursor[0] < len(routes):
-        route, digits = routes[cursor[0]], cursor[1]
-        square = out[made, 0] = firsts[route[0]]
-        for step in range(1, len(route)):
-            base, choice = np.int64(choices[square, route[step]]), 0
+    while made < len(out) and cursor[0] < len(courses):
+        course, digits = courses[cursor[0]], cursor[1]
+        square = out[made, 0] = firsts[course[0]]
+        for step in range(1, len(course)):
+            base, choice = np.int64(choices[square, course[step]]), 0
             if base > 1:
                 choice, digits = digits % base, digits // base
             elif base == 0:
                 digits = 1
                 break
-            square = out[made, step] = onward[square, route[step], choice]
+            square = out[made, step] = onward[square, course[step], choice]
         if digits:
             cursor[0], cursor[1] = cursor[0] + 1, 0
         else:

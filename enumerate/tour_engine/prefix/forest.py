@@ -10,13 +10,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from tour_engine.errors import Inconsistent, TooLarge
-from tour_engine.fixing import chosen, generators, ways
+from tour_engine.model.fixing import chosen, generators, ways
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Shard
 from tour_engine.prefix.folds import Fold, folds
 from tour_engine.prefix.fragments import Squares
 from tour_engine.prefix.roots import Root
 from tour_engine.prefix.search import Estimate, Search, Tree
-from tour_engine.problem import Problem
 
 MAX_SQUARES = 1024
 _SQUARES_A_COUNT = 1 << 18
@@ -99,7 +99,9 @@ class Forest:
         for tree, fold in self.trees:
             tree.warm_up(paths=paths or self.problem.symmetric is not None)
             if fold:
-                fold.unfold(fold.routes(np.zeros((0, len(tree.degrees)), np.int16)), np.zeros(2, np.int64), 1)
+                fold.unfold(
+                    fold.courses(np.zeros((0, len(tree.degrees)), np.int16)), np.zeros(2, np.int64), 1
+                )
 
 
 class Sieve:
@@ -109,7 +111,7 @@ class Sieve:
         # A search that is not folded chooses one tour from each class by itself.
         self._problem = problem if fold else replace(problem, distinct=False)
         self._search, self._fold = search, fold
-        self._routes: Squares = np.empty((0, 0), np.int16)
+        self._courses: Squares = np.empty((0, 0), np.int16)
         self._cursor = np.zeros(2, np.int64)
 
     @property
@@ -118,7 +120,7 @@ class Sieve:
 
     @property
     def finished(self) -> bool:
-        return self._search.finished and bool(self._cursor[0] == len(self._routes))
+        return self._search.finished and bool(self._cursor[0] == len(self._courses))
 
     def count(self, budget: int) -> int:
         return len(self.paths(budget, _SQUARES_A_COUNT // self._problem.graph.size))
@@ -127,7 +129,7 @@ class Sieve:
         if self._fold is None:
             tours = self._search.paths(budget, most)
         else:
-            if self._cursor[0] == len(self._routes):
-                self._routes, self._cursor[:] = self._fold.routes(self._search.paths(budget, most)), 0
-            tours = self._fold.unfold(self._routes, self._cursor, most)
+            if self._cursor[0] == len(self._courses):
+                self._courses, self._cursor[:] = self._fold.courses(self._search.paths(budget, most)), 0
+            tours = self._fold.unfold(self._courses, self._cursor, most)
         return tours[chosen(self._problem, tours, self._fold.source if self._fold else 0)]

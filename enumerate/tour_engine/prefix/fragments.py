@@ -17,18 +17,15 @@ A *state* is one array: each square's mate (itself if bare, DONE if done), each 
 neighbours that are not done, and last the number of moves made.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tour_engine.jit import helper, kernel
+from tour_engine.native.bits import signed
+from tour_engine.native.jit import helper, kernel
 
 Squares = NDArray[np.int16]
-
-wide = cast(Callable[[Any], int], np.int64)
-"""An integer as 64 bits, so that numba compiles each helper for one signature only."""
 
 DONE = -1
 DEAD, OPEN, TOUR = 0, 1, 2
@@ -58,7 +55,7 @@ def _is_option(maze: Maze, state: Squares, square: int, other: int) -> bool:
 
 @helper
 def _options(maze: Maze, state: Squares, square: int) -> int:
-    return wide(state[len(maze.degrees) + square] - maze.allowed[square, state[square]])
+    return signed(state[len(maze.degrees) + square] - maze.allowed[square, state[square]])
 
 
 @helper
@@ -67,7 +64,7 @@ def _join(maze: Maze, state: Squares, u: int, v: int, suspects: int) -> int:
     size = len(maze.degrees)
     maze.trail[state[-1], 0], maze.trail[state[-1], 1] = u, v
     state[-1] += 1
-    a, b = wide(state[u]), wide(state[v])
+    a, b = signed(state[u]), signed(state[v])
     state[a], state[b] = b, a
     for square, mate in ((u, a), (v, b)):
         maze.suspects[suspects] = mate
@@ -90,7 +87,7 @@ def _settle(maze: Maze, state: Squares, suspects: int) -> int:
         if suspects == 0:
             return OPEN
         suspects -= 1
-        u = wide(maze.suspects[suspects])
+        u = signed(maze.suspects[suspects])
         if state[u] == DONE:
             continue
         spare = _options(maze, state, u) - 1 - (state[u] == u)
@@ -98,9 +95,9 @@ def _settle(maze: Maze, state: Squares, suspects: int) -> int:
             return DEAD
         if spare == 0:
             i = 0
-            while not _is_option(maze, state, u, wide(maze.neighbours[u, i])):
+            while not _is_option(maze, state, u, signed(maze.neighbours[u, i])):
                 i += 1
-            suspects = _join(maze, state, u, wide(maze.neighbours[u, i]), suspects)
+            suspects = _join(maze, state, u, signed(maze.neighbours[u, i]), suspects)
     u = 0
     while state[u] == DONE:
         u += 1
@@ -164,18 +161,18 @@ def search(
     """
     tours = nodes = 0
     while depth >= 0 and nodes < budget:
-        u, i = wide(branches[depth, 0]), branches[depth, 1]
+        u, i = signed(branches[depth, 0]), branches[depth, 1]
         if i == maze.degrees[u]:
             depth -= 1
             continue
         branches[depth, 1] += 1
-        v = wide(maze.neighbours[u, i])
+        v = signed(maze.neighbours[u, i])
         if not _is_option(maze, states[depth], u, v):
             continue
         nodes += 1
         state = states[depth + 1]
         _copy(states[depth], state)
-        outcome = _settle(maze, state, _join(maze, state, u, v, wide(0)))
+        outcome = _settle(maze, state, _join(maze, state, u, v, signed(0)))
         if outcome == OPEN:
             depth += 1
             branches[depth, 0], branches[depth, 1] = _choose(maze, state), 0
@@ -220,11 +217,11 @@ def sample_tree(
             continue
         u = _choose(maze, source)
         for i in range(maze.degrees[u]):
-            v = wide(maze.neighbours[u, i])
+            v = signed(maze.neighbours[u, i])
             if not _is_option(maze, source, u, v):
                 continue
             _copy(source, state)
-            outcome = _settle(maze, state, _join(maze, state, u, v, wide(0)))
+            outcome = _settle(maze, state, _join(maze, state, u, v, signed(0)))
             visited += 1
             nodes += weight
             if outcome == TOUR:

@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from tour_engine.errors import Inconsistent
+from tour_engine.model.fixing import neighbour_table
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Shard
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.fragments import Squares
 from tour_engine.prefix.roots import Root, directions
 from tour_engine.prefix.search import Tree
-from tour_engine.problem import Problem
 
 
 def first_shards(forest: Forest, wanted: int) -> Sequence[Shard]:
@@ -45,20 +46,14 @@ def _locate(tree: Tree, tour: Sequence[int]) -> tuple[int, set[frozenset[int]]]:
     problem = tree.problem
     closed = problem.kind == "closed"
     group = problem.group if tree.symmetry else problem.group[:1]
-    paths = [[image[square] for square in tour] for image in group]
-    for path in sorted(paths, key=lambda path: _neighbour_table(path, closed)):
+    paths = np.array(group)[:, list(tour)]
+    for _, path in sorted(zip(neighbour_table(paths, closed).tolist(), paths.tolist(), strict=True)):
         ends = frozenset((path[0], path[-1]))
         moves = {ends, *map(frozenset, pairwise(path))}
         for number, root in enumerate(tree.roots):
             if (closed or frozenset(root.taken[0]) == ends) and _agrees(root, moves):
                 return number, moves
     raise Inconsistent("a tour was found that the prefix engine's search does not hold")
-
-
-def _neighbour_table(path: list[int], closed: bool) -> list[list[int]]:
-    """As in `walks`, where an open tour's end is its own second neighbour."""
-    padded = [path[-1], *path, path[0]] if closed else [path[0], *path, path[-1]]
-    return [sorted((padded[step], padded[step + 2])) for step in np.argsort(path)]
 
 
 def _agrees(root: Root, moves: set[frozenset[int]]) -> bool:

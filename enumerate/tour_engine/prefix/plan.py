@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tour_engine.errors import BadInput, TooLarge
+from tour_engine.model.problem import Problem
 from tour_engine.plans import CountPlan, Limits, Shard, Tally, digest
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.roots import directions
 from tour_engine.prefix.search import Estimate
-from tour_engine.problem import Problem
 
 MAX_DAYS = 100
 """A search that would take more processor time than this is refused."""

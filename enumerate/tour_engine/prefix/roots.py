@@ -12,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from tour_engine.graph import Edge, Graph
-from tour_engine.groups import Group, edge_image
-from tour_engine.problem import Problem
+from tour_engine.model.graph import Edge, Graph
+from tour_engine.model.groups import Group, edge_image
+from tour_engine.model.problem import Problem
 
 _ROUNDS = 3
 _FEW_PAIRS = 500

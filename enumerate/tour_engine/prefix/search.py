@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.graph import Graph
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Shard
 from tour_engine.prefix import bitboard, fragments, walks
 from tour_engine.prefix.fragments import DEAD, OPEN, TOUR, Maze, Squares
 from tour_engine.prefix.roots import Root, make_roots
-from tour_engine.problem import Problem
 
 _SAMPLE_BYTES, _SAMPLE_NODES = 32 << 20, 1 << 19
 

@@ -6,7 +6,7 @@ first in dictionary order. The table forgets numbering and direction, so equal t
 
 import numpy as np
 
-from tour_engine.jit import helper, kernel
+from tour_engine.native.jit import helper, kernel
 from tour_engine.prefix.fragments import Squares
 
 

@@ -25,7 +25,7 @@ from tour_engine.errors import NoTour
 from tour_engine.plans import Shard
 
 if TYPE_CHECKING:
-    from tour_engine.frontier.sampler import Sampler
+    from tour_engine.frontier.backward.sampler import Sampler
 
 _MOST_SQUARES_A_ROUND = 1 << 23
 _TOURS_A_BLOCK = 4096

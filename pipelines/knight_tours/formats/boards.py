@@ -12,8 +12,8 @@ from knight_tours.formats.sizes import is_size, parse_sizes
 from knight_tours.formats.text import as_name, read_text
 from knight_tours.notation import size_name
 from knight_tours.text import quote
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board
 
 log = logging.getLogger(__name__)
 """Says what each mask was read as. The command line shows this; the library stays silent."""

@@ -7,8 +7,8 @@ from contextlib import suppress
 from knight_tours.formats.squares import read_square
 from knight_tours.question import CLOSED_ONLY, SYMMETRIES, Move, Question, motion_of
 from knight_tours.text import choose, quote
-from tour_engine.board import Cell
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Cell
 
 _DASH = re.compile("[-\u2010-\u2015\u2212]")
 _BETWEEN_MOVES = re.compile(r"[\s;]+|,\s*(?=[a-zA-Z])")

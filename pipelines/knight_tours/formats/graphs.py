@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from knight_tours.text import quote
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.graph import Graph
+from tour_engine.model.graph import Graph
 
 MAX_NODES = MAX_EDGES = 1_000_000
 

@@ -15,8 +15,8 @@ from knight_tours.formats.lazy import Mapped
 from knight_tours.formats.text import plain_number
 from knight_tours.notation import size_name
 from knight_tours.text import quote
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board, Cell
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from knight_tours.formats.grids import FORMS, mostly_repeated, overlap
 from knight_tours.formats.lazy import Mapped
 from knight_tours.notation import column_index
 from knight_tours.text import quote
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board
 
 _Item = TypeVar("_Item", bound=Hashable)
 Place = tuple[int, ...]

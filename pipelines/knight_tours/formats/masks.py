@@ -12,8 +12,8 @@ from knight_tours.formats.cells import Row, Table
 from knight_tours.formats.graph_files import ENDINGS
 from knight_tours.formats.text import errors_begin, plain_number, plain_text
 from knight_tours.text import quote
-from tour_engine.board import Board
 from tour_engine.errors import BadInput, TooLarge
+from tour_engine.model.board import Board
 
 MAX_MASK_CELLS = 250_000
 """Rows times columns, holes included."""

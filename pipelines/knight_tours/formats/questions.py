@@ -13,9 +13,9 @@ from knight_tours.options import Options, only_given, some_text, true_or_false
 from knight_tours.question import CLOSED_ONLY, KINDS, WRAPS, Question
 from knight_tours.question_row import usually_directed
 from knight_tours.text import choose, quote
-from tour_engine.board import KNIGHT, Board
 from tour_engine.errors import BadInput
-from tour_engine.problem import Kind
+from tour_engine.model.board import KNIGHT, Board
+from tour_engine.model.problem import Kind
 
 
 def make_questions(board: object, **options: object) -> list[Question]:

@@ -12,8 +12,8 @@ from typing import cast
 from knight_tours.formats.text import plain_text
 from knight_tours.notation import column_index, size_name, square_name
 from knight_tours.text import plural, quote, suggest
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board, Cell
 
 _CHESS = re.compile(r"([a-z]{1,10})\s*([0-9]{1,15})")
 _PAIR = re.compile(r"([0-9]{1,15})\s*,\s*([0-9]{1,15})")

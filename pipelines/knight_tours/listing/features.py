@@ -9,9 +9,9 @@ import pandas as pd
 from knight_tours.options import true_or_false
 from knight_tours.text import quote
 from knight_tours.tour import Tour
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
-from tour_engine.features import Features
+from tour_engine.model.board import Board
+from tour_engine.model.features import Features
 
 
 def features(tours: Tour | Iterable[Tour], *, closed: bool | None = None) -> pd.DataFrame:

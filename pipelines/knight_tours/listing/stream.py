@@ -21,7 +21,7 @@ from knight_tours.store.tours import Block
 from knight_tours.text import node_text
 from knight_tours.tour import Tour
 from tour_engine.errors import BadInput
-from tour_engine.features import Features
+from tour_engine.model.features import Features
 
 _TOURS_A_STEP = 1024
 _SECONDS_A_SQUARE = 2e-8

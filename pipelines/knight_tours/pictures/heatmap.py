@@ -22,8 +22,8 @@ from knight_tours.pictures.style import plain_style
 from knight_tours.question import Question
 from knight_tours.store.tables import Table
 from knight_tours.text import decimal_text
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board, Cell
 
 if TYPE_CHECKING:
     from matplotlib.cm import ScalarMappable

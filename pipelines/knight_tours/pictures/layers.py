@@ -2,7 +2,7 @@
 
 import math
 
-from tour_engine.board import Board, Cell
+from tour_engine.model.board import Board, Cell
 
 _GAP_ACROSS, _GAP_DOWN = 1.4, 2.0
 _ARC_PIECES, _BEND = 16, 0.3

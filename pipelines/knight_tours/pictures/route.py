@@ -13,8 +13,8 @@ from knight_tours import disk
 from knight_tours.notation import size_name
 from knight_tours.options import FilePath, file_path, true_or_false
 from knight_tours.pictures.style import plain_style
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, TooLarge
+from tour_engine.model.board import Board, Cell
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -19,8 +19,8 @@ from PIL import Image
 
 from knight_tours.notation import column_name
 from knight_tours.pictures.layers import Layers
-from tour_engine.board import KNIGHT, Board, Cell
-from tour_engine.places import legal_moves
+from tour_engine.model.board import KNIGHT, Board, Cell
+from tour_engine.model.places import legal_moves
 
 Points = NDArray[np.float64]
 

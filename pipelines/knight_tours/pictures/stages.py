@@ -15,9 +15,9 @@ from knight_tours.notation import laid_out, size_name
 from knight_tours.options import FilePath
 from knight_tours.pictures.route import Picture, deliver, gif_of, picture_format
 from knight_tours.pictures.style import plain_style
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Sketch
+from tour_engine.model.board import Board, Cell
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

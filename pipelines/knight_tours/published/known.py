@@ -3,10 +3,8 @@
 A record is compared with like a published value, but agreeing with it is no `match`.
 """
 
-import csv
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from knight_tours.published import values
@@ -15,7 +13,7 @@ from knight_tours.question import KINDS, Question
 from knight_tours.question_row import QuestionRow, ToursRow, usually_directed
 from knight_tours.records import Json, columns, frame
 from knight_tours.text import exact_int
-from tour_engine.board import KNIGHT
+from tour_engine.model.board import KNIGHT
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -74,7 +72,7 @@ def known() -> "DataFrame":
 
 def lookup(question: Question) -> list[Published]:
     """The published values for the question, and then the project's own."""
-    return [*values.lookup(question), *_recorded().lookup(question)]
+    return [*values.lookup(question), *_recorded(question.squares).lookup(question)]
 
 
 def known_counts(question: Question) -> list[KnownCount]:
@@ -105,14 +103,15 @@ def recorded_seconds(question: Question) -> float:
     """The processor time that the project's own count took, or 0."""
     topic = question.outline, question.kind
     return max(
-        (r.cpu_seconds for r in records() if (r.question.outline, r.question.kind) == topic), default=0
+        (r.cpu_seconds for r in records(question.squares) if (r.question.outline, r.question.kind) == topic),
+        default=0,
     )
 
 
 @cache
-def records() -> list[Record]:
-    text = files("knight_tours").joinpath("data/records.csv").read_text(encoding="utf-8")
-    return list(map(_record, csv.DictReader(text.splitlines())))
+def records(squares: int | None = None) -> list[Record]:
+    """All of them, or those for boards of so many squares."""
+    return list(map(_record, values.data_rows("records", squares)))
 
 
 def _record(line: dict[str, str]) -> Record:
@@ -127,7 +126,7 @@ def _value(text: str, sort: type) -> Json:
 
 
 @cache
-def _recorded() -> Values:
+def _recorded(squares: int) -> Values:
     return Values(
-        (record.question, Published(record.source, record.tours, ours=True)) for record in records()
+        (record.question, Published(record.source, record.tours, ours=True)) for record in records(squares)
     )

@@ -10,9 +10,9 @@ from knight_tours.notation import PIECES, size_name
 from knight_tours.options import Options, QuestionOptions, options_of
 from knight_tours.question import Question
 from knight_tours.text import quote
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
-from tour_engine.problem import Kind
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Kind
 
 
 class Shape(NamedTuple):

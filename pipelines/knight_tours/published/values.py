@@ -14,7 +14,7 @@ from typing import NamedTuple
 from knight_tours.notation import PIECES, named_square, size_name
 from knight_tours.question import KINDS, Question
 from knight_tours.text import choose
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 
 class Published(NamedTuple):
@@ -46,16 +46,28 @@ class Values:
 
 def lookup(question: Question) -> list[Published]:
     """The values shipped with the package that answer the question."""
-    return shipped().lookup(question)
+    return shipped(question.squares).lookup(question)
 
 
 @cache
-def shipped() -> Values:
-    paths = (
-        files("knight_tours").joinpath(f"data/{name}.csv") for name in ("published", "symmetric", "boxes")
-    )
-    tables = (csv.DictReader(path.read_text(encoding="utf-8").splitlines()) for path in paths)
-    return Values(_entry(row) for table in tables for row in table)
+def shipped(squares: int | None = None) -> Values:
+    """All of them, or those for boards of so many squares, which are far quicker to read."""
+    rows = (row for name in ("published", "symmetric", "boxes") for row in data_rows(name, squares))
+    return Values(map(_entry, rows))
+
+
+def data_rows(name: str, squares: int | None) -> list[dict[str, str]]:
+    """Of one of the package's tables."""
+    return [row for size, row in _table(name) if squares in (None, size)]
+
+
+@cache
+def _table(name: str) -> list[tuple[int, dict[str, str]]]:
+    text = files("knight_tours").joinpath(f"data/{name}.csv").read_text(encoding="utf-8")
+    return [
+        (int(row.get("squares", 0)) or int(row["rows"]) * int(row["cols"]) * int(row.get("layers", 1)), row)
+        for row in csv.DictReader(text.splitlines())
+    ]
 
 
 def _entry(row: dict[str, str]) -> tuple[Question, Published]:

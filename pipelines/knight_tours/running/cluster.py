@@ -20,7 +20,8 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from knight_tours.running import memory as budgets
-from knight_tours.running.parcels import Outcome, parcel_of
+from knight_tours.running.parcels import parcel_of
+from knight_tours.running.team import Outcome
 from knight_tours.text import in_bytes
 from tour_engine.errors import BadInput, Unfinished
 from tour_engine.plans import Plan, Shard
@@ -159,13 +160,17 @@ def outcomes(
         from distributed import get_worker
 
         try:
-            from knight_tours.running.parcels import Outcome, run_parcel
+            from knight_tours.running.parcels import run_parcel
+            from knight_tours.running.team import Outcome
         except ImportError:
             return None
         if (worker := get_worker()).address != at:  # Dask has moved it, but its share is not here.
             return Outcome(tuple(shard))
         task = worker.state.tasks.get(worker.get_current_task())
-        return run_parcel(parcel, tuple(shard), share, lambda: task is None or task.state == "cancelled")
+        threads = int(min(worker.state.nthreads, most))
+        return run_parcel(
+            parcel, tuple(shard), share, threads, lambda: task is None or task.state == "cancelled"
+        )
 
     parcel, fixed = parcel_of(plan), budgets.WORKER_PROCESS + budgets.BOOKKEEPING + plan.shared_bytes
     crews, held, due = _crews(client, memory, fixed, too_small), Counter[str](), 0.0

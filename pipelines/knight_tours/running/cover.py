@@ -14,7 +14,8 @@ from tour_engine.plans import Plan, Shard, added
 _LONGEST_TAIL = 1.3
 """No shard should cost more than this many times a worker's fair share."""
 _WORTH_SPLITTING_SECONDS = 0.3
-_DEAREST_SPLIT = 1.5
+_SHORTER = 0.9
+"""Splitting adds work, and must leave the longest piece and the workers' fair share this much shorter."""
 _PIECES_PER_PART = 4
 _MOST_PIECES_PER_PART = 64
 
@@ -85,15 +86,17 @@ class Cover:
 
 def spread(plan: Plan[object], shards: Sequence[Shard], workers: int) -> list[Shard]:
     """Splits the shards that would keep one worker busy long after the others have finished."""
-    total = sum(map(plan.cost, shards))
-    largest = max(_LONGEST_TAIL * total / workers, _WORTH_SPLITTING_SECONDS)
-    waiting, pieces = list(reversed(shards)), []
+    waiting, pieces, total = list(reversed(shards)), [], sum(map(plan.cost, shards))
     while waiting:
-        shard = waiting.pop()
-        cost = plan.cost(shard)
-        children = plan.split(shard) if cost > largest else ()
-        if children and sum(map(plan.cost, children)) < _DEAREST_SPLIT * cost:
-            waiting += children
+        cost = plan.cost(shard := waiting.pop())
+        children = (
+            plan.split(shard) if cost > max(_LONGEST_TAIL * total / workers, _WORTH_SPLITTING_SECONDS) else ()
+        )
+        if children and max(map(plan.cost, children)) > _SHORTER * cost:  # A symmetry may need one more pin.
+            children = [each for child in children for each in plan.split(child) or [child]]
+        costs = list(map(plan.cost, children))
+        if children and max(*costs, (total + sum(costs) - cost) / workers) <= _SHORTER * cost:
+            waiting, total = [*waiting, *children], total + sum(costs) - cost
         else:
             pieces.append(shard)
     return pieces

@@ -100,3 +100,10 @@ def share_out(budget: int, own: int, shared: int, wanted: int, *, threads: bool)
     raise TooLittleMemory(
         f"{in_bytes(budget)} of memory is too little to start: give --memory {enough // MIB}MiB or more"
     )
+
+
+def fitting(ample: float, most: int, memory: int) -> int:
+    """How many shards run at once if each has use for `ample` bytes: `most`, or a half of that, and so on."""
+    while most > 1 and ample * most > memory:
+        most //= 2
+    return most

@@ -17,7 +17,7 @@ from knight_tours.settings import ENGINES, Settings
 from knight_tours.store.recipes import Recipe, read_recipe
 from knight_tours.store.shards import Stored
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.graph import Graph
+from tour_engine.model.graph import Graph
 from tour_engine.plans import Plan
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def allow_compiling(settings: Settings) -> None:
     """Kernels that are not compiled yet may have the run's workers and memory."""
     from joblib import effective_n_jobs
 
-    from tour_engine import compilers
+    from tour_engine.native import compilers
 
     workers = min(effective_n_jobs(settings.jobs or -1), effective_n_jobs(-1))
     compilers.allow(workers, settings.memory or default_budget())

@@ -53,6 +53,7 @@ class Meter(ExitStack):
         self._show, self._workers, self._cpu_seconds = show, workers, cpu_seconds
         self._began = self._last = time.monotonic()
         self._cpu_before, self._own_before, self._used = cpu_seconds, time.process_time(), 0.0
+        self._underway, self._lock = dict[object, tuple[float, float]](), threading.RLock()
 
     def __enter__(self) -> Self:
         if self._show:
@@ -60,12 +61,20 @@ class Meter(ExitStack):
         return self
 
     def advance(self, cost: float, cpu_seconds: float, workers: int | None = None) -> None:
-        self.done += cost
-        self._cpu_seconds += cpu_seconds
-        self._workers = workers or self._workers
-        self._last = time.monotonic()
-        # This process's own time includes the shards in progress, if the workers are its threads.
-        self._used = max(self._cpu_seconds - self._cpu_before, time.process_time() - self._own_before)
+        with self._lock:
+            self.done += cost
+            self._cpu_seconds += cpu_seconds
+            self._workers = workers or self._workers
+            self._last = time.monotonic()
+            # This process's own time includes the shards in progress, if the workers are its threads.
+            self._used = max(self._cpu_seconds - self._cpu_before, time.process_time() - self._own_before)
+
+    def note(self, shard: object, cost: float, cpu_seconds: float) -> None:
+        """How far a shard in progress has come, in place of what was last noted of it."""
+        with self._lock:
+            before = self._underway.pop(shard, (0.0, 0.0))
+            self._underway |= {shard: (cost, cpu_seconds)} if cost else {}
+            self.advance(cost - before[0], cpu_seconds * bool(cost) - before[1])
 
     @property
     def share(self) -> float:

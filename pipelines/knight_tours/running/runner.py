@@ -138,7 +138,9 @@ class Run(Generic[Answer]):
             if not (missing := Cover(self.plan, self.done).missing(wanted)):
                 break
             with hired(self.settings) as workers:
-                yield from self._run(spread(self.plan, missing, workers.cores), wanted, workers)
+                if not (self.plan.shares_work and workers.are_threads):
+                    missing = spread(self.plan, missing, workers.cores)
+                yield from self._run(missing, wanted, workers)
         if self.log and part and not self.settings.recount:  # Other parts may share the folder.
             self.adopt(store.read_shards([self.log.folder]))
         if self.log and (self.done or part):
@@ -208,7 +210,9 @@ class Run(Generic[Answer]):
         try:
             with (
                 meter,
-                closing(run_shards(plan, shards, workers, settings.memory, self.own_bytes)) as results,
+                closing(
+                    run_shards(plan, shards, workers, settings.memory, self.own_bytes, meter.note)
+                ) as results,
             ):
                 for shard, (values, work, peak), seconds, weight, busy_workers, worker in results:
                     before, mark = mark, _counting_clock()
@@ -218,7 +222,7 @@ class Run(Generic[Answer]):
                     self.done[shard], self._workers = record, max(self._workers, busy_workers)
                     if self.log:
                         self.log.add(record)
-                    meter.advance(weight, seconds, busy_workers)
+                    meter.advance(weight, seconds, None if plan.shares_work else busy_workers)
                     yield record
                     patience.check()
         except KeyboardInterrupt:
@@ -233,7 +237,7 @@ class Run(Generic[Answer]):
 
 def _counting_clock() -> float:
     """It stands still while a kernel is compiled, as one that only some shards need may be."""
-    from tour_engine.jit import compile_seconds
+    from tour_engine.native.jit import compile_seconds
 
     return time.monotonic() - compile_seconds()
 

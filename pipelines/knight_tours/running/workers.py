@@ -1,8 +1,11 @@
 """Running a plan's shards on workers, within a memory budget.
 
-Invariant: the shards yielded, with those still waiting, are an exact cover of the shards given. A shard
-that outgrows at least an equal share of memory, or whose worker is killed twice, is replaced by its children;
-one that outgrows it and has none ends the round, and the next has fewer workers.
+Invariant: the shards yielded, with those still waiting, are an exact cover of the shards given. They run in
+*rounds*, each with equal shares of memory: first those that have use for the most, few at a time.
+
+A shard that outgrows its share waits for a larger one if workers can share its work, and is otherwise
+replaced by its children, as is one whose worker is killed twice. One that has no children ends the round,
+and the next has fewer workers.
 """
 
 import logging
@@ -13,15 +16,15 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice, repeat, takewhile
+from itertools import islice, repeat
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from knight_tours.running import cluster, machine
 from knight_tours.running import memory as budgets
 from knight_tours.running.memory import OutOfMemory
-from knight_tours.running.parcels import Outcome, Parcel, Threaded, parcel_of, run_parcel
-from knight_tours.running.uneven import UnevenRound
+from knight_tours.running.parcels import Parcel, parcel_of, run_parcel
+from knight_tours.running.team import Listener, Outcome, Team
 from knight_tours.settings import Settings
 from knight_tours.store.shards import shard_name
 from knight_tours.text import in_bytes, in_time
@@ -62,6 +65,10 @@ class Workers(NamedTuple):
     most: float = inf
     """A limit on the shards in progress, however many workers join a cluster."""
 
+    @property
+    def are_threads(self) -> bool:
+        return bool(getattr(self.backend, "supports_sharedmem", False))
+
 
 def joblib_workers(jobs: int | None) -> Workers:
     """Those that `joblib.parallel_config` asks for; by default, a thread for each usable core."""
@@ -92,31 +99,41 @@ def _dask_workers(client: "Client", jobs: int | None) -> Workers:
 
 
 def run_shards(
-    plan: Plan[object], shards: Iterable[Shard], workers: Workers, memory: int | None = None, own: int = 0
+    plan: Plan[object],
+    shards: Iterable[Shard],
+    workers: Workers,
+    memory: int | None = None,
+    own: int = 0,
+    listener: Listener = lambda *_: None,
 ) -> Generator[Done, None, None]:
     """Run the shards, costly ones first and equal ones in order, and yield them as they finish.
 
-    `memory` is for the whole process tree, and `own` is what this process needs of it. Closing the generator,
-    or an exception in it, cancels the shards in progress.
+    `memory` is for the whole process tree, and `own` is what this process needs of it. `listener` hears of
+    shards in progress on threads, by their cost so far. Closing the generator, or an exception in it, cancels
+    the shards in progress.
     """
     queue, most, too_small = _Queue(plan, shards), workers.number, 0
     budget, own = memory or budgets.default_budget(), own or budgets.interpreter_bytes()
+
+    def in_cost(shard: Shard, share: float, seconds: float) -> None:
+        listener(shard, share * queue.weights[shard], seconds)
+
     while queue.waiting:
-        # joblib runs a lone worker in this process, which is no place for a shard that may kill it.
-        wanted = min(most, max(len(queue.waiting), 1 + bool(queue.losses)))
-        queue.refill, queue.on_split = wanted == most, None
         if workers.client:
             shares = budgets.Shares(most, budgets.LEAST_SHARE)
             outcomes = cluster.outcomes(
                 workers.client, plan, queue.feed, memory or inf, too_small, workers.most
             )
         else:
+            at_once = queue.begin_round(most, budget - own)
             threads = getattr(workers.backend, "uses_threads", False)
-            shares = budgets.share_out(budget, own, plan.shared_bytes, wanted, threads=threads)
-            outcomes = _on_joblib(plan, queue, workers.backend, shares)
+            shares = budgets.share_out(budget, own, plan.shared_bytes, at_once, threads=threads)
+            outcomes = _on_joblib(plan, queue, workers, shares, in_cost)
         try:
             with closing(outcomes):
-                yield from queue.take(outcomes, shares)
+                yield from queue.take(
+                    outcomes, shares, can_have_more=not workers.client and shares.workers > 1
+                )
         finally:
             plan.cool_down()
         if queue.stuck:
@@ -130,32 +147,21 @@ def run_shards(
             queue.stuck = {}
 
 
-def _in_a_process(parcel: Parcel, shard: Shard, memory: int) -> Outcome:
-    if (outcome := run_parcel(parcel, shard, memory)) is None:
+def _in_a_process(parcel: Parcel, shard: Shard, memory: int, workers: int) -> Outcome:
+    if (outcome := run_parcel(parcel, shard, memory, workers)) is None:
         raise BadInput("knight-tours has changed on disk since this run began: start it again")
     return outcome
 
 
 def _on_joblib(
-    plan: Plan[object], queue: "_Queue", backend: Any, shares: budgets.Shares
+    plan: Plan[object], queue: "_Queue", workers: Workers, shares: budgets.Shares, listener: Listener
 ) -> Generator[Outcome, None, None]:
     import joblib
 
-    threaded, delayed = Threaded(plan), joblib.delayed
-
-    def take_turn(uneven: UnevenRound) -> Outcome | None:
-        with uneven.turn() as task:
-            if task:
-                queue.start(task[0])
-            return task and threaded(*task)
-
-    if not getattr(backend, "supports_sharedmem", False):
-        calls = map(delayed(partial(_in_a_process, parcel_of(plan))), queue.feed(), repeat(shares.each))
-    elif uneven := UnevenRound.of(plan, queue.costs(), shares, queue.outgrown):
-        queue.on_split = uneven.put_first
-        calls = map(delayed(take_turn), takewhile(UnevenRound.is_on, repeat(uneven)))
-    else:
-        calls = map(delayed(threaded), queue.feed(), repeat(shares.each))
+    team, backend = Team(plan, workers.cores, listener), workers.backend
+    each_has = max(1, workers.cores // shares.workers)
+    run = team if workers.are_threads else partial(_in_a_process, parcel_of(plan), workers=each_has)
+    calls = map(joblib.delayed(run), queue.feed(), repeat(shares.each))
     parallel = partial(joblib.Parallel, n_jobs=shares.workers, backend=backend, batch_size=1)
     results: Iterable[Outcome | None] = ()
     try:
@@ -167,7 +173,7 @@ def _on_joblib(
                 while some := list(islice(calls, shares.workers)):
                     yield from filter(None, pool(some))
     finally:
-        threaded.stop()
+        team.stop()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # joblib warns of the results that nobody will read.
             getattr(results, "close", lambda: None)()
@@ -177,13 +183,15 @@ class _Queue:
     """The shards still to run. joblib's threads take from it while the parent puts children back."""
 
     def __init__(self, plan: Plan[object], shards: Iterable[Shard]) -> None:
-        self.split, self.cost = plan.split, plan.cost
+        self.plan, self.cost = plan, plan.cost
         self.weights = {shard: self.cost(shard) for shard in shards}
         self.waiting = deque(sorted(self.weights, key=lambda shard: -self.weights[shard]))
         self.spent = defaultdict[Shard, float](float)
         self.started: list[Shard] = []
-        self.outgrown: set[Shard] = set()
-        """Those for which less than an equal share of memory was too little."""
+        self.later: list[Shard] = []
+        """Those that wait for a round with other shares of memory."""
+        self.ample: dict[Shard, float] = {}
+        """The bytes that each has use for, as far as is known."""
         self.stuck: dict[Shard, int] = {}
         """Those that cannot be split, and the bytes that were too few."""
         self.losses = Counter[Shard]()
@@ -192,24 +200,37 @@ class _Queue:
         """How often as many shards were lost as run at once, since one last finished."""
         self.refill = True
         """Whether children join the round in progress. They do not if a new round would have more workers."""
-        self.on_split: Callable[[list[Shard]], None] | None = None
+        self.belongs: Callable[[Shard], bool] = lambda _: True
+        """Whether a shard belongs to the round in progress."""
+
+    def begin_round(self, most: int, memory: int) -> int:
+        """How many shards are to run at once. Those that have use for the most memory come first."""
+
+        def fitting(shard: Shard) -> int:
+            if shard not in self.ample:
+                self.ample[shard] = self.plan.ample_bytes(shard)
+            return budgets.fitting(self.ample[shard], most, memory)
+
+        fewest = min(map(fitting, self.waiting))
+        self.belongs = lambda shard: fitting(shard) == fewest
+        # joblib runs a lone worker in this process, which is no place for a shard that may kill it.
+        number = min(most, max(min(fewest, len(self.waiting)), 1 + bool(self.losses)))
+        self.refill = number >= fewest
+        return number
 
     def feed(self) -> Iterator[Shard]:
         left = sys.maxsize if self.refill else len(self.waiting)
         while self.waiting and left and not self.stuck:
             shard, left = self.waiting.popleft(), left - 1
-            self.started.append(shard)
-            yield shard
+            if self.belongs(shard):
+                self.started.append(shard)
+                yield shard
+            else:
+                self.later.append(shard)
 
-    def costs(self) -> dict[Shard, float]:
-        return {shard: self.weights[shard] for shard in self.waiting}
-
-    def start(self, shard: Shard) -> None:
-        """Out of its turn."""
-        self.waiting.remove(shard)
-        self.started.append(shard)
-
-    def take(self, outcomes: Iterator[Outcome], shares: budgets.Shares) -> Iterator[Done]:
+    def take(
+        self, outcomes: Iterator[Outcome], shares: budgets.Shares, can_have_more: bool
+    ) -> Iterator[Done]:
         try:
             for shard, tally, seconds, worker, memory, killed in outcomes:
                 running = min(len(self.started), shares.workers)
@@ -225,9 +246,11 @@ class _Queue:
                     log.info("Shard %s outgrew its memory after %s.", shard_name(shard), in_time(seconds))
                 if killed:
                     self.lose(shard, running)
-                elif memory < shares.each:
-                    self.outgrown.add(shard)
+                elif memory < shares.each:  # Dask has moved it.
                     self.waiting.appendleft(shard)
+                elif can_have_more and self.plan.shares_work and not self.losses:
+                    self.ample[shard] = max(2 * memory, 2 * self.ample[shard])
+                    self.later.append(shard)
                 elif not self.divide(shard):
                     self.stuck[shard] = memory
         except BrokenExecutor:  # Every process is gone. They had the oldest shards that have not come back.
@@ -235,16 +258,15 @@ class _Queue:
             self.waiting.extendleft(reversed(unrun))
             for shard in lost:
                 self.lose(shard, len(lost))
+        self.waiting, self.later = deque([*self.later, *self.waiting]), []
 
     def divide(self, shard: Shard) -> bool:
-        children = sorted(self.split(shard), key=self.cost)
+        children = sorted(self.plan.split(shard), key=self.cost)
         total = sum(map(self.cost, children))
         for child in children:
             share = self.cost(child) / total if total else 1 / len(children)
             self.weights[child], self.spent[child] = share * self.weights[shard], share * self.spent[shard]
         (self.waiting.extendleft if self.refill else self.waiting.extend)(children)
-        if self.on_split:
-            self.on_split(children)
         return bool(children)
 
     def lose(self, shard: Shard, running: int) -> None:

@@ -31,16 +31,16 @@ from knight_tours.single.symmetry import WORDS, among
 from knight_tours.single.written import puzzle_of
 from knight_tours.text import choose, plural, quote
 from knight_tours.tour import Finding, Square, Tour
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput, NoTour, TooLarge, Unfinished
+from tour_engine.finding.classical.warnsdorff import Stalled, TieBreak
 from tour_engine.finding.conditions import Conditions
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Effort, Listener, OutOfTime, Sketch
 from tour_engine.finding.goal import MAX_SEARCHED_SQUARES, Goal
 from tour_engine.finding.methods import Method, _verified, every_completion, find_tour
-from tour_engine.finding.warnsdorff import Stalled, TieBreak
-from tour_engine.graph import Graph
-from tour_engine.places import Indexes, Squares, cell_of, places, vertex_of
-from tour_engine.problem import Symmetric
+from tour_engine.model.board import Board, Cell
+from tour_engine.model.graph import Graph
+from tour_engine.model.places import Indexes, Squares, cell_of, places, vertex_of
+from tour_engine.model.problem import Symmetric
 
 log = logging.getLogger(__name__)
 
@@ -202,7 +202,7 @@ class Search:
             raise OutOfTime(with_remedy(limit)) from None
 
     def _describe(self, failure: Exception, tally: Mapping[str, int], stages: Stages) -> None:
-        path = list(self._squares(failure.route)) if isinstance(failure, Stalled) else None
+        path = list(self._squares(failure.walk)) if isinstance(failure, Stalled) else None
         names, length = (Tour(self.question.board, path).names, len(path)) if path else (None, None)
         row = Missed(**{**vars(self.question.row), **tally}, path=names, length=length)
         vars(failure).update(passes=row.passes, backtracks=row.backtracks, path=path, length=length)

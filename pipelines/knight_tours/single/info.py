@@ -13,11 +13,11 @@ from knight_tours.question import CLOSED_ONLY, Question
 from knight_tours.single.find import Search, demands, goal_of, with_remedy
 from knight_tours.single.symmetry import among
 from knight_tours.text import decimal_text
-from tour_engine.board import Board
 from tour_engine.errors import NoTour, Unfinished
 from tour_engine.finding.goal import Goal
 from tour_engine.finding.obstacles import check_goal, rectangle_verdict
-from tour_engine.places import legal_offsets
+from tour_engine.model.board import Board
+from tour_engine.model.places import legal_offsets
 
 _EXACT_DIGITS = 1000
 _COLUMNS = "board rows cols squares piece wrap start end layers symmetry through avoid"

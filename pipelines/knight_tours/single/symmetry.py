@@ -7,9 +7,9 @@ from math import gcd, prod
 
 import numpy as np
 
-from tour_engine.board import Board
-from tour_engine.motions import NAMED, Motion
-from tour_engine.places import Indexes, places
+from tour_engine.model.board import Board
+from tour_engine.model.motions import NAMED, Motion
+from tour_engine.model.places import Indexes, places
 
 WORDS = {
     NAMED["half-turn"]: "a half turn",

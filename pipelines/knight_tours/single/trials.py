@@ -15,12 +15,12 @@ from knight_tours.question import Question
 from knight_tours.single.find import Search, goal_of, search_for
 from knight_tours.single.options import MethodOptions, Words
 from knight_tours.text import choose, plural
-from tour_engine.board import Board, Cell
 from tour_engine.errors import NoTour, TooLarge, Unfinished
-from tour_engine.finding.depth_first import compiled
+from tour_engine.finding.classical.depth_first import compiled
 from tour_engine.finding.effort import OutOfTime
 from tour_engine.finding.goal import MAX_SEARCHED_SQUARES
 from tour_engine.finding.methods import Method
+from tour_engine.model.board import Board, Cell
 
 if TYPE_CHECKING:
     from pandas import DataFrame

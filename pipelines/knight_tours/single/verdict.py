@@ -17,11 +17,11 @@ from knight_tours.single.symmetry import tour_symmetries
 from knight_tours.single.written import without_return
 from knight_tours.text import plural
 from knight_tours.tour import Tour
-from tour_engine.board import Board, Cell
 from tour_engine.errors import TooLarge
-from tour_engine.features import Features
-from tour_engine.places import Indexes, legal_moves, places
-from tour_engine.problem import Kind
+from tour_engine.model.board import Board, Cell
+from tour_engine.model.features import Features
+from tour_engine.model.places import Indexes, legal_moves, places
+from tour_engine.model.problem import Kind
 
 _LISTED = 8
 _features = lru_cache(maxsize=1)(Features)

@@ -19,10 +19,10 @@ from knight_tours.single.verdict import Verdict, judge, of_kind, vertices_of
 from knight_tours.single.written import chosen, node_lists_of, refuse_marks, routes_of
 from knight_tours.text import choose, quote
 from knight_tours.tour import Tour
-from tour_engine.board import Board
 from tour_engine.finding.conditions import Conditions
-from tour_engine.places import Indexes
-from tour_engine.problem import Kind
+from tour_engine.model.board import Board
+from tour_engine.model.places import Indexes
+from tour_engine.model.problem import Kind
 
 
 @keywords

@@ -16,9 +16,9 @@ from knight_tours.question import Question
 from knight_tours.single.options import ReadingOptions, Written
 from knight_tours.text import plural, quote
 from knight_tours.tour import Tour
-from tour_engine.board import Board, Cell
 from tour_engine.errors import BadInput
-from tour_engine.places import vertex_of
+from tour_engine.model.board import Board, Cell
+from tour_engine.model.places import vertex_of
 
 _Item = TypeVar("_Item")
 _LONGEST_PATH = 4096

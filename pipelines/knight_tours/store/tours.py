@@ -22,7 +22,7 @@ from knight_tours.question_row import QuestionRow
 from knight_tours.store import parquet
 from knight_tours.text import in_bytes
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.features import Features
+from tour_engine.model.features import Features
 
 Block = NDArray[np.int16]
 MOST_TOURS = 1e200

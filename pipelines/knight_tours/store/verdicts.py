@@ -8,7 +8,7 @@ from knight_tours.published.values import Published
 from knight_tours.question import Question
 from knight_tours.store.rows import UNKNOWN_ROUTE, Count
 from knight_tours.text import decimal_text
-from tour_engine.board import KNIGHT, Board
+from tour_engine.model.board import KNIGHT, Board
 
 Source = Callable[[Question], Sequence[Published]]
 

@@ -12,15 +12,15 @@ from hypothesis import given, settings
 
 import naive
 from strategies import problems, total
-from tour_engine.board import Board
+from tour_engine.cycles.multigraph import Cycles
 from tour_engine.errors import TooLarge
 from tour_engine.estimating import make_estimate_plan
 from tour_engine.estimating.summary import Replicate, summarise
 from tour_engine.estimating.sweeps import Sweep
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.graph import Graph
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Cancelled, Limits, ShardTooLarge
-from tour_engine.problem import Problem
 
 
 def plan_of(problem, **changes):

@@ -6,7 +6,7 @@ import pytest
 
 import knight_tours as kt
 from engine.finding.test_finding import assert_is_tour
-from tour_engine.board import Board
+from tour_engine.model.board import Board
 
 FRAME = ["abcdabcd", "cdabcdab", "baABCDdc", "dcCDABba", "abBADCcd", "cdDCBAab", "badcbadc", "dcbadcba"]
 QUARTER = ["leap", "aple", "elpa", "pael"]

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 import knight_tours as kt
 import naive
 from strategies import PIECES, conditioned_problems
-from tour_engine.board import Board
 from tour_engine.errors import NoTour
 from tour_engine.finding.conditions import Conditions
 from tour_engine.finding.effort import Effort
 from tour_engine.finding.goal import Goal
 from tour_engine.finding.methods import find_tour
-from tour_engine.places import Squares, legal_moves
+from tour_engine.model.board import Board
+from tour_engine.model.places import Squares, legal_moves
 
 
 @settings(max_examples=300)

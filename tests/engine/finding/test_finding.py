@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 import knight_tours as kt
 import naive
 from strategies import boards, graphs
-from tour_engine.board import Board
 from tour_engine.finding import methods
 from tour_engine.finding.auto import search
 from tour_engine.finding.backtracking import Backtracker
@@ -26,6 +25,7 @@ from tour_engine.finding.obstacles import check_bottlenecks, check_goal, examine
 from tour_engine.finding.patching import Patcher
 from tour_engine.finding.solver import solve
 from tour_engine.finding.task import Task
+from tour_engine.model.board import Board
 
 PUZZLE = (
     "0 0 0 0 58 23 0 35 / 0 0 25 0 15 0 0 0 / 54 27 4 0 24 0 0 0 / 1 0 0 0 0 16 21 60 / "

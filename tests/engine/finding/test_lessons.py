@@ -9,8 +9,8 @@ from hypothesis import given, settings
 import knight_tours as kt
 from knight_tours import completions
 from strategies import boards
-from tour_engine.board import Board
-from tour_engine.finding import depth_first
+from tour_engine.finding.classical import depth_first
+from tour_engine.model.board import Board
 
 ORDER = [(-1, -2), (-2, -1), (-2, 1), (1, -2), (-1, 2), (2, -1), (1, 2), (2, 1)]
 

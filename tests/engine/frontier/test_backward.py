@@ -9,12 +9,14 @@ import pytest
 from hypothesis import assume, given, settings
 
 import naive
+from forced import tuned
 from strategies import problems, total
-from tour_engine.board import Board
-from tour_engine.frontier import floating, levels, make_plan, make_sampler, make_table_plan, walkback
-from tour_engine.frontier.halves import count_cycles
-from tour_engine.graph import Graph
-from tour_engine.problem import Problem
+from tour_engine.frontier import make_plan, make_sampler, make_table_plan
+from tour_engine.frontier.backward import floating, walkback
+from tour_engine.frontier.cut_plan import CutPlan
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem
 
 
 def table_of(problem):
@@ -36,13 +38,15 @@ def test_tables_of_long_counts_are_exact():
     assert table.starts[5] == total(make_plan(Problem(board.graph, "open", True, start=5)))
 
 
-def attempts(problem, n, data=None):
-    """About n attempts, shared out among the shards by weight."""
-    sampler = make_sampler(problem, data)
+def attempts(problem, n, **tuning):
+    """About n attempts, shared out among the shards by weight. The tuning is for drawing them."""
+    sampler = make_sampler(problem)
     weights = total(sampler)
     whole = sum(weights.values())
     orders = {shard: (round(n * weight / whole), len(shard) + weight) for shard, weight in weights.items()}
-    drawn = total(sampler.draws({shard: order for shard, order in orders.items() if order[0]}))
+    drawn = total(
+        tuned(sampler, **tuning).draws({shard: order for shard, order in orders.items() if order[0]})
+    )
     return [tour for tours in drawn.values() for tour in tours]
 
 
@@ -61,25 +65,18 @@ def test_samples_are_the_tours_of_the_question(problem):
     assert {identity(problem, path) for path in attempts(problem, 1500) if path} == tours
 
 
-def count_in_whole_words(*shard):
-    with patch.object(levels, "MOST_COUNT_BITS", 46):
-        return count_cycles(*shard)
-
-
-@pytest.mark.parametrize("way", ["whole counts", "rounded", "rounded weights", "floating", "coarse floating"])
+@pytest.mark.parametrize("way", ["whole counts", "rounded", "floating", "coarse floating"])
 def test_samples_are_uniform_even_where_counts_were_rounded(monkeypatch, way):
-    if "rounded" in way:
-        monkeypatch.setattr(levels, "MOST_COUNT_BITS", 4)
-    if way == "rounded":  # There are too few such primes to weigh the shards with.
-        monkeypatch.setattr("tour_engine.frontier.sampler.count_cycles", count_in_whole_words)
     if "floating" in way:
         monkeypatch.setattr(walkback, "_walk", floating.walk)
         monkeypatch.setattr(floating, "_BITS", 5 if "coarse" in way else 30)
     board = Board(4, 9, leaps=((0, 1),))
     problem = Problem(board.graph, "closed", False, symmetries=board.symmetries)
-    drawn = attempts(problem, 20000, make_plan(problem).describe() if way == "rounded weights" else None)
-    assert (None in drawn) == (way == "rounded weights")
-    seen, tours = Counter(filter(None, drawn)), 596  # A006864(9)
+    seen, tours = (
+        Counter(attempts(problem, 20000, count_bits=4 if way == "rounded" else 46)),
+        596,
+    )  # A006864(9)
+    assert None not in seen
     assert len(seen) == tours
     mean = seen.total() / tours
     assert sum((n - mean) ** 2 / mean for n in seen.values()) < tours + 4 * (2 * tours) ** 0.5
@@ -102,12 +99,11 @@ def test_a_few_tours_are_drawn_from_among_very_many_dead_ends():
     assert min(seen.values()) > 70
 
 
-def test_a_sampler_is_rebuilt_with_the_weights_that_it_was_stored_with():
+def test_a_sampler_can_be_saved_and_never_takes_rounded_weights_for_its_own():
     problem = Problem(Board(3, 10).graph, "closed", False)
-    new, rounded = make_sampler(problem), make_sampler(problem, make_plan(problem).describe())
-    assert make_sampler(problem, new.describe()).id == new.id
-    assert rounded.describe() == make_plan(problem).describe()
-    assert rounded.fingerprint != new.fingerprint
+    sampler = make_sampler(problem)
+    assert make_sampler(problem, sampler.describe()).id == sampler.id
+    assert sampler.meaning() != CutPlan.meaning(sampler)
 
 
 def test_a_long_strip_can_be_sampled():

@@ -1,117 +1,205 @@
-"""Bundles against plain pairings: outlines and their actions, and the programs."""
+"""Whole shards in bundles, sectors, windows and slices, against the plain twin and the sweep of states."""
 
-from collections import Counter
-from itertools import combinations, product
+from contextlib import suppress
+from functools import cache
 from random import Random
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tour_engine.frontier import labellings
-from tour_engine.frontier.kernels import outlines, wide_outlines
-from tour_engine.frontier.kernels.outlines import ACTIONS, CLOSE, DROP, FREEZE, NIBBLES, OPEN, SHIFT, TIE
-from tour_engine.frontier.kernels.packing import LINE
-from tour_engine.frontier.kernels.pairings import INSERT, JOIN, MOVE, operation
+from forced import knight_plan, left_to_right, plain_totals, space_of, spoked_rings
+from strategies import problems, totals_of
+from tour_engine.frontier import make_plan
+from tour_engine.frontier.bundles import counting, sectors
+from tour_engine.frontier.bundles.counting import count_in_bundles
+from tour_engine.frontier.bundles.labellings import MOST_SWAPS
+from tour_engine.frontier.bundles.sectors import Bundler
+from tour_engine.frontier.bundles.windows import Class, Way, Window
+from tour_engine.frontier.counting import count_cycles
+from tour_engine.frontier.planner import model, tailoring
+from tour_engine.frontier.tuning import Bundling
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem
+from tour_engine.plans import Limits, ShardTooLarge
 
-
-def random_paths(random, ends):
-    """A name for each live end: a pair shares a letter, and a line has its number."""
-    lines = random.randrange(ends % 2, min(ends, labellings.LABELS) + 1, 2)
-    names = [f"pair {n}" for n in range((ends - lines) // 2)] * 2 + [None] * lines
-    random.shuffle(names)
-    numbers = iter(range(lines))
-    return [next(numbers) if name is None else name for name in names]
-
-
-def outline_of(names):
-    mates = [
-        next((b for b, other in enumerate(names) if other == name and b != a), a)
-        for a, name in enumerate(names)
-    ]
-    return wide_outlines.written(np.array([*mates, 0]), len(names))
+PINS = (1, 1, 1, 1, 1, 1, 2, 0)
+"""For `left_to_right`: six ends that are frozen early."""
 
 
-def operated(names, kind, i, j):
-    """The names afterwards, or None if they close a cycle, and the lines that were tied."""
-    names = list(names)
-    if kind == INSERT:
-        names.insert(i, "new")
-        names.insert(j, "new")
-    elif kind == MOVE and names:
-        names.insert(j, names.pop(i))
-    elif kind in (JOIN, FREEZE):
-        b = names.pop(j) if kind == JOIN else LINE
-        a = names.pop(i)
-        if a == b:
-            return None, ()
-        if isinstance(a, int) and isinstance(b, int):
-            return names, (a, b)
-        keep, drop = (b, a) if isinstance(b, int) else (a, b)
-        names[names.index(drop)] = keep
-    return names, ()
+def always(swaps=0, labels=0, **others):
+    return Bundling(labels, 0, labels // 2, least_swaps=swaps, **others)
 
 
-def acted(lines, code):
-    """What an action says of the old lines, with LINE for the end that froze: their order, and those tied."""
-    order, kind, a, b = list(range(lines)), code >> 6, code >> 3 & 7, code & 7
-    if kind == SHIFT and order:
-        order.insert(b, order.pop(a))
-    if kind == OPEN:
-        order.insert(b, LINE)
-    tied = {TIE: (a, b), CLOSE: (a, LINE)}.get(kind, ())
-    return [line for line in order if line not in tied], tied
+def in_bundles(plan, bundling, heavy=False, **tuning):
+    def cycles(term, *pins):
+        program = plan.programs[term]
+        return count_in_bundles(space_of(bundling=bundling, **tuning), program, pins, heavy) if program else 1
+
+    return {shard: (cycles(*shard) * plan.multiplier(shard[0]),) for shard in plan.shards()}
 
 
-@pytest.mark.parametrize("ends", [0, 1, 2, 5, 8, 14, 15, 16, 17, 18, wide_outlines.LIVE_ENDS])
-def test_every_operation_on_outlines(ends):
-    random = Random(ends)
-    cases = [random_paths(random, ends) for _ in range(20 if ends <= NIBBLES else 4)]
-    sources = np.array([outline_of(names) for names in cases], np.uint64)
-    for kind, i, j in [
-        *((INSERT, i, j) for i, j in combinations(range(ends + 2), 2) if ends + 2 <= wide_outlines.LIVE_ENDS),
-        *((MOVE, i, j) for i, j in product(range(max(ends, 1)), repeat=2)),
-        *((JOIN, i, j) for i, j in combinations(range(ends), 2)),
-        *((FREEZE, i, 0) for i in range(ends)),
-    ]:
-        code, (mapped, actions) = operation(kind, 0, i, j), np.zeros((2, len(cases)), np.uint64)
-        if ends + 2 * (kind == INSERT) <= NIBBLES:
-            outlines.map_outlines(sources, ends, code, mapped, actions)
-        else:
-            wide_outlines.map_wide_outlines(sources, ends, code, mapped, actions, np.zeros((2, 32), np.int64))
-        for names, outline, action in zip(cases, mapped.tolist(), actions.tolist(), strict=True):
-            after, tied = operated(names, kind, i, j)
-            lines, action = divmod(action, ACTIONS)
-            assert lines == sum(isinstance(name, int) for name in names)
-            assert (action == DROP) == (after is None)
-            if after is not None:
-                assert outline == outline_of(after)
-                assert acted(lines, action) == ([name for name in after if isinstance(name, int)], tied)
+@cache
+def board(kind, pins=1):
+    """A plan, and its shards' plain values."""
+    plan = knight_plan(6, 7, pins=pins) if kind == "closed" else knight_plan(5, 6, kind, pins=pins)
+    return plan, plain_totals(plan)
 
 
-def relabelled(partners, order, tied):
-    """A labelling after an action, as `acted` describes that."""
-    partners = [*partners, 2 * LINE] if LINE in (*order, *tied) else list(partners)
-    if tied:
-        a, b = (partners.index(LINE + line) for line in tied)
-        partners[a], partners[b] = b, a
-    return tuple(each if each < LINE else LINE + order.index(each - LINE) for each in partners)
+@pytest.fixture
+def sweeps(monkeypatch):
+    """For each half that was swept in bundles: its swaps, its window, and the stages left to states."""
+    found, in_sectors = [], Bundler.in_sectors
+
+    def noted(bundler, swaps, window):
+        bundled = in_sectors(bundler, swaps, window)
+        found.append((swaps, window, len(bundler.legs) - 1 - bundled.done))
+        return bundled
+
+    monkeypatch.setattr(Bundler, "in_sectors", noted)
+    return found
 
 
-def test_every_program_against_moving_each_count():
-    table, (starts, sources, targets, shuffles, widths) = labellings.labellings(0), labellings.programs(0, 0)
+@settings(max_examples=100)
+@given(problems(), st.integers(0, 2), st.integers(0, MOST_SWAPS), st.integers(0, 2), st.booleans())
+def test_any_shard_in_bundles(problem, pins, swaps, labels, heavy):
+    plan = make_plan(problem, pins=pins)
+    assert in_bundles(plan, always(swaps, labels), heavy, chore=5 if pins else 1000) == plain_totals(plan)
 
-    def lanes(labels, lines):
-        rows = range(*table.first[labels, lines : lines + 2])
-        return {tuple(table.partners[row, :labels].tolist()): int(table.lanes[0, row]) for row in rows}
 
-    assert [len(lanes(6, lines)) for lines in (0, 2, 4, 6)] == [15, 90, 360, 720]
-    for labels, lines in labellings._SHAPES:
-        before = lanes(labels, lines)
-        assert max(before.values()) < 2 * widths[labels, lines]
-        for kind, a, b, *shape in labellings._actions(labels, lines):
-            action, after, found = outlines.action(kind, a, b), lanes(*shape), Counter()
-            for row in range(*starts[labels, lines * ACTIONS + action :][:2]):
-                for lane, (source, sign) in enumerate(shuffles[row].T.tolist()):
-                    found[int(sources[row]) + source, int(targets[row]) + lane] += sign
-            moved = acted(lines, action)
-            assert +found == {(lane, after[relabelled(each, *moved)]): 1 for each, lane in before.items()}
+@pytest.mark.parametrize("swaps", range(MOST_SWAPS + 1))
+@pytest.mark.parametrize(("kind", "pins"), [("closed", 0), ("closed", 1), ("open", 0), ("open", 1)])
+def test_boards_in_sectors(sweeps, kind, pins, swaps):
+    plan, expected = board(kind, pins)
+    assert in_bundles(plan, always(swaps, labels=swaps), chore=2000) == expected
+    assert set(sweeps) == {(swaps, None, 0)}
+
+
+def test_the_shipped_thresholds_on_a_shard_of_a_wide_cut(sweeps):
+    program, pins = left_to_right(8, 8), PINS
+    tours = count_in_bundles(space_of(bundling=Bundling()), program, pins)
+    assert sweeps
+    assert tours == count_cycles(space_of(1 << 30), program, pins) > 0
+
+
+@pytest.mark.parametrize("swaps", [0, 2])
+@pytest.mark.parametrize(("lane_bits", "count_bits"), [(3, 46), (30, 8), (4, 8), (30, 46)])
+@pytest.mark.parametrize("pairs", [7, 12])
+def test_wide_cuts_whose_counts_may_overflow(sweeps, pairs, lane_bits, count_bits, swaps):
+    """Twelve pairs have more live ends than nibbles."""
+    _, plan, tours = spoked_rings(pairs)
+    assert in_bundles(plan, always(swaps, lane_bits=lane_bits), count_bits=count_bits) == {(0,): (tours,)}
+    assert [left > 0 for *_, left in sweeps] == [min(lane_bits, count_bits) < 30] * 2
+
+
+@pytest.mark.parametrize("swaps", [0, 1])
+def test_counts_that_really_outgrow_32_bits(sweeps, swaps):
+    plan = knight_plan(5, 24, pins=0)
+    assert in_bundles(plan, always(swaps)) == totals_of(plan)
+    assert max(left for *_, left in sweeps) > 0
+
+
+def test_bundles_that_are_nearly_empty_are_given_up(sweeps):
+    """The wazir's paths cannot cross, so few labellings occur."""
+    plan = make_plan(Problem(Board(10, 10, leaps=((0, 1),)).graph, "closed", False), pins=0)
+    assert in_bundles(plan, always(large_level=1000, least_fill=0.3)) == totals_of(plan)
+    assert not sweeps
+
+
+@pytest.fixture
+def slices(monkeypatch):
+    """A slice of over a fifth of the cut runs out of room once it is counted. This gets the others."""
+    counted, count_slice = [], counting.count_slice
+
+    def cramped(sweeper, schedule, halves, some):
+        value = count_slice(sweeper, schedule, halves, some)
+        if some.stop - some.start > max(1, len(schedule.patterns) // 5):
+            raise ShardTooLarge
+        counted.append(some)
+        return value
+
+    monkeypatch.setattr(counting, "count_slice", cramped)
+    return counted
+
+
+@pytest.mark.parametrize(("lane_bits", "count_bits"), [(30, 46), (3, 46), (3, 8)])
+@pytest.mark.parametrize(("kind", "pins"), [("closed", 0), ("closed", 1), ("open", 1)])
+def test_slices_add_up_to_the_count(slices, kind, pins, lane_bits, count_bits):
+    plan, expected = board(kind, pins)
+    assert (
+        in_bundles(plan, always(1, lane_bits=lane_bits), heavy=bool(pins), count_bits=count_bits) == expected
+    )
+    assert len(slices) >= 5
+
+
+@pytest.mark.parametrize("pairs", [7, 8, 9, 12])
+def test_wide_blocks_after_a_rehearsal(pairs):
+    _, plan, tours = spoked_rings(pairs)
+    assert in_bundles(plan, always(lane_bits=3), heavy=True) == {(0,): (tours,)}
+
+
+def test_a_large_count_takes_bundles_and_its_split_shards_orders_of_their_own(monkeypatch):
+    expected, uses, own = totals_of(knight_plan(6, 8, pins=2)), [], []
+    plan, tailored = knight_plan(6, 8, pins=2).with_layouts(lambda layout: layout), tailoring.tailored
+    monkeypatch.setattr(model, "has_bundles", lambda *_: True)
+    monkeypatch.setattr(tailoring, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(tailoring, "_WORTHWHILE_IF_MISJUDGED", 1)
+    monkeypatch.setattr(counting, "_entry", lambda *each: uses.append(each) or 0)
+    monkeypatch.setattr(
+        "tour_engine.frontier.plan.tailored",
+        lambda *each: own.append(tailored(*each) != each[0]) or tailored(*each),
+    )
+    assert totals_of(plan) == expected
+    assert uses and not any(own)
+    for shard, (value,) in expected.items():
+        assert sum(plan.run(child, Limits()).values[0] for child in plan.split(shard)) == value
+    assert any(own)
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+def test_any_memory_gives_the_count_or_a_refusal(sweeps, heavy):
+    """Somewhere in this range a half that does not fit whole does fit in sectors or in a window."""
+    program, bundling = left_to_right(8, 8), Bundling(enough_links=0)
+    tours, fitted = count_in_bundles(roomy := space_of(bundling=bundling), program, PINS), set()
+    for sixteenths in range(8, 18):
+        sweeps.clear()
+        with suppress(ShardTooLarge):
+            space = space_of(roomy.most_words * sixteenths // 2, bundling=bundling)
+            assert count_in_bundles(space, program, PINS, heavy) == tours > 0
+            fitted |= {(swaps > 0, window is not None) for swaps, window, _ in sweeps}
+    assert any(window if heavy else swaps for swaps, window in fitted)
+
+
+@pytest.mark.parametrize("swaps", range(MOST_SWAPS + 1))
+def test_a_rehearsal_foretells_the_real_levels(monkeypatch, swaps):
+    sizes, overflows = {}, Bundler._overflows
+
+    def noted(bundler, level, index):
+        sizes.setdefault(bundler, {}).setdefault(index, level.size)
+        return overflows(bundler, level, index)
+
+    monkeypatch.setattr(Bundler, "_overflows", noted)
+    count_in_bundles(space_of(bundling=always(swaps, labels=3)), left_to_right(8, 7), PINS, heavy=True)
+    assert len(sizes) == 2
+    for bundler, found in sizes.items():
+        for level, words in zip(bundler.rehearsed, found.values(), strict=True):
+            # Each block has a few words more, for its size and its alignment.
+            assert 1 <= (words - level.words[swaps]) / level.stage.targets <= 8
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("lane_bits", [30, 5, 3])
+def test_any_window_gives_the_count_even_if_it_overflows_inside(monkeypatch, sweeps, seed, lane_bits):
+    (plan, expected), random = board("closed" if seed % 2 else "open", pins=2), Random(seed)
+
+    def any_way(levels, _room):
+        first = random.randrange(1, max(2, len(levels)))
+        last = min(first + random.randrange(6), len(levels) - 1)
+        bits = sum(3 << 2 * slot for slot in random.sample(range(12), 4))
+        classes = [Class(bits, value) for value in np.unique(levels[last].stage.patterns & bits).tolist()]
+        return [Way(0, 0, Window(first, last, classes))]
+
+    monkeypatch.setattr(sectors, "ways_to_fit", any_way)
+    assert in_bundles(plan, always(seed % 3, seed // 2, lane_bits=lane_bits), heavy=True) == expected
+    assert lane_bits < 30 or max(len(window.classes) for _, window, _ in sweeps) > 1

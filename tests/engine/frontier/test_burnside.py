@@ -2,9 +2,9 @@ from hypothesis import given, settings
 
 import naive
 from strategies import problems, total
-from tour_engine.board import Board
-from tour_engine.frontier.burnside import congruence
-from tour_engine.problem import Problem
+from tour_engine.frontier import congruence
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem
 
 
 @settings(max_examples=150)

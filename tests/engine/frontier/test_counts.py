@@ -9,21 +9,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import naive
+from forced import build_plan, tuned
 from strategies import problems, total
 from tour_engine import prefix
-from tour_engine.board import Board
+from tour_engine.cycles.multigraph import Cycles
+from tour_engine.cycles.reduction import terms
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.frontier import levels, load_plan, make_plan, make_table_plan
-from tour_engine.frontier.cycles import Cycles
+from tour_engine.frontier import load_plan, make_plan, make_table_plan
 from tour_engine.frontier.layout import Layout
-from tour_engine.frontier.plan import build_plan
 from tour_engine.frontier.planner.cuts import Terrain, search_cut, signed_groups
 from tour_engine.frontier.planner.drafts import Cooling, Draft
-from tour_engine.frontier.planner.search import find_layout, finish
-from tour_engine.frontier.reduction import terms
-from tour_engine.graph import Graph
+from tour_engine.frontier.planner.search import Request, find_layout, finish
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Cancelled, Limits, ShardTooLarge
-from tour_engine.problem import Problem
 
 WAZIR, KING = ((0, 1),), ((0, 1), (1, 1))
 
@@ -75,7 +75,7 @@ def test_every_cut_group_and_number_of_pins_gives_the_same_count(board, kind, to
     assert len(drafts) >= 8
     assert any(draft.layout().shared for draft in drafts) == shares_edges
     for pins, draft in enumerate(drafts):
-        data = finish(draft).describe() | {"pins": min(pins % 5, len(draft.cut.vertices))}
+        data = finish(draft, Request()).describe() | {"pins": min(pins % 5, len(draft.cut.vertices))}
         assert total(build_plan(parts, lambda _, cycles, data=data: Layout.load(cycles, data))) == tours
 
 
@@ -93,9 +93,8 @@ def test_each_shard_is_the_sum_of_its_children():
 
 
 @pytest.mark.parametrize("count_bits", [7, 12])
-def test_counts_that_overflow_their_bits_are_still_exact(monkeypatch, count_bits):
-    monkeypatch.setattr(levels, "MOST_COUNT_BITS", count_bits)
-    assert total(make_plan(problem_of(Board(6, 8)))) == 55488142
+def test_counts_that_overflow_their_bits_are_still_exact(count_bits):
+    assert total(tuned(make_plan(problem_of(Board(6, 8))), count_bits=count_bits)) == 55488142
 
 
 def test_blocks_of_more_than_eight_pairs():
@@ -187,7 +186,7 @@ def test_any_layout_that_passes_its_check_counts_rightly(problem, random):
             cut, *orders = (tuple(random.sample(each, len(each))) for each in (cut, *orders))
             if not (layout := Layout(cycles, cut, tuple(orders), random.randrange(3))).fault():
                 return layout
-        return find_layout(cycles, 0, 1.0)  # A dense graph has too few cuts to find one by chance.
+        return find_layout(cycles, Request())  # A dense graph has too few cuts to find one by chance.
 
     assert total(build_plan(terms(problem), any_layout)) == len(naive.tours_of(problem))
 

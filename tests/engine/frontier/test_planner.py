@@ -7,21 +7,20 @@ from itertools import combinations, product
 
 import pytest
 
+from forced import left_to_right
 from strategies import total, totals_of
-from tour_engine.board import Board
+from tour_engine.cycles.reduction import terms
 from tour_engine.errors import TooLarge
 from tour_engine.frontier import load_plan, make_plan
 from tour_engine.frontier.layout import Symmetry
-from tour_engine.frontier.plan import build_plan
-from tour_engine.frontier.planner import forecast, search
+from tour_engine.frontier.planner import search
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import Draft
-from tour_engine.frontier.reduction import terms
-from tour_engine.frontier.routes import route_of
-from tour_engine.graph import Graph
+from tour_engine.frontier.planner.routes import route_of
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem, Symmetric
 from tour_engine.plans import Limits
-from tour_engine.problem import Problem, Symmetric
-from wide_cuts import left_to_right
 
 WAZIR = ((0, 1),)
 
@@ -176,7 +175,7 @@ def test_a_vast_board_is_refused():
 
 @pytest.mark.parametrize("ends", [{}, {"start": 0}, {"start": 0, "end": 1}])
 def test_a_crowded_graph_is_refused_without_a_search(monkeypatch, ends):
-    monkeypatch.delattr(search, "find_layouts")
+    monkeypatch.delattr(search, "find_drafts")
     with pytest.raises(TooLarge, match=r"at least 5\d squares"):
         make_plan(Problem(Graph.of(110, combinations(range(110), 2)), "open", True, **ends))
 
@@ -192,21 +191,11 @@ def test_the_pins_whose_images_are_settled_first_lead_and_save_work():
     cycles = plan.programs[0].layout.cycles
     mirror = cycles.group.index(tuple(board.vertex[row, 7 - col] for row, col in board.cells))
     outer_first = replace(sweep, cycles=cycles, pins=8, symmetries=(Symmetry(mirror, False),))
-    central_first = search.finish(Draft.from_layout(Terrain(cycles, 0), outer_first))
+    draft = Draft.from_layout(Terrain(cycles, 0), outer_first)
+    central_first = search.finish(draft, search.Request(stored=True))
     assert {board.cells[v][1] for v in central_first.cut[:2]} == {3}
-    unpinned = (replace(each, pins=0) for each in (outer_first, central_first))
-    before, after = (build_plan(plan.terms, lambda *_, each=each: each) for each in unpinned)
+    before, after = (
+        plan.with_layouts(lambda _, e=e: replace(e, pins=0)) for e in (outer_first, central_first)
+    )
     assert after.run((0,), Limits()).work < before.run((0,), Limits()).work
     assert total(before) == total(after) == total(plan)
-
-
-def test_a_count_that_outgrows_memory_gets_a_second_tournament(monkeypatch):
-    problem = problem_of(Board(7, 8))
-    first = make_plan(problem, effort=30)
-    usual = cost_of(first)
-    monkeypatch.setattr(forecast, "_LARGE_WORKER_BYTES", 1e6)
-    monkeypatch.setattr(search, "LARGE_SECONDS", 0)
-    monkeypatch.setattr(search, "_SECONDS_PER_PRICING", 0.002)
-    second = make_plan(problem, effort=30)
-    assert usual < cost_of(second) < cost_of(first)
-    assert total(second) == total(first)

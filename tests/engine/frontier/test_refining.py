@@ -6,15 +6,10 @@ from random import Random
 
 import pytest
 
+from forced import knight_plan, left_to_right, space_of
 from strategies import totals_of
-from tour_engine.board import Board
-from tour_engine.frontier import make_plan
-from tour_engine.frontier.plan import build_plan
-from tour_engine.frontier.refining import Lattice, level_sizes
-from tour_engine.frontier.workspace import Workspace
+from tour_engine.frontier.planner.refining import Lattice, level_sizes
 from tour_engine.plans import Limits, ShardTooLarge
-from tour_engine.problem import Problem
-from wide_cuts import left_to_right
 
 
 def cheapest_of(layout, orders, size):
@@ -41,7 +36,7 @@ def test_two_trials_give_an_order_that_neither_had():
 
 
 def test_a_level_does_not_depend_on_the_order_of_its_steps():
-    layout, space = left_to_right(6, 7).layout, Workspace(Limits(1 << 28))
+    layout, space = left_to_right(6, 7).layout, space_of()
     other = replace(layout, orders=tuple((*order[:9][::-1], *order[9:]) for order in layout.orders))
     for ours, theirs in zip(
         level_sizes(space, layout, (1, 1)), level_sizes(space, other, (1, 1)), strict=True
@@ -51,11 +46,10 @@ def test_a_level_does_not_depend_on_the_order_of_its_steps():
 
 @pytest.fixture(scope="module")
 def poor_plan():
-    board = Board(6, 8)
-    plan = make_plan(Problem(board.graph, "closed", False, symmetries=board.symmetries), pins=4)
-    layout = plan.programs[0].layout
-    layout = replace(layout, orders=tuple(tuple(sorted(order)) for order in layout.orders))
-    return replace(build_plan(plan.terms, lambda *_: layout), tailoring=False)
+    def sorted_orders(layout):
+        return replace(layout, orders=tuple(tuple(sorted(order)) for order in layout.orders))
+
+    return replace(knight_plan(6, 8, pins=4).with_layouts(sorted_orders), tailoring=False)
 
 
 def test_refining_saves_real_work_and_keeps_every_value(poor_plan):

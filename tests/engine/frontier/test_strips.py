@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from strategies import total, totals_of
-from tour_engine.board import Board
 from tour_engine.frontier import make_plan, make_strip_plan
+from tour_engine.model.board import Board
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Limits, ShardTooLarge
-from tour_engine.problem import Problem
 
 WAZIR, KING, CAMEL_WAZIR = ((0, 1),), ((0, 1), (1, 1)), ((0, 1), (1, 3))
 

@@ -4,31 +4,28 @@ import tracemalloc
 
 import pytest
 
+from forced import spoked_rings, tuned
 from strategies import total
-from tour_engine.frontier import levels, make_table_plan, rank_tables, workspace
-from tour_engine.frontier.halves import Halves
-from tour_engine.frontier.schedule import make_schedule
+from tour_engine.frontier import counting, make_table_plan, rank_tables
 from tour_engine.plans import Limits
-from wide_cuts import spoked_rings
 
 
 @pytest.mark.parametrize("pairs", [7, 8, 9])
 def test_wide_blocks_with_counts_that_are_rescaled(monkeypatch, pairs):
-    _, plan, tours = spoked_rings(pairs)
+    (_, plan, tours), bounds, combine = spoked_rings(pairs), [], counting.combine
+    monkeypatch.setattr(counting, "combine", lambda *each: bounds.append(each[-1]) or combine(*each))
     assert total(plan) == tours > 10**6
-    monkeypatch.setattr(levels, "MOST_COUNT_BITS", 6)
-    with workspace.workspace(Limits()) as space:
-        bound, scale = Halves(space, make_schedule(space, plan.programs[0], ())).one_pass(0)
-    assert scale > 0
-    assert bound << scale > tours
-    monkeypatch.setattr(levels, "MOST_COUNT_BITS", 8)
-    assert total(plan) == tours
+    assert not bounds
+    assert total(tuned(plan, count_bits=7)) == tours <= bounds[0]
 
 
-def test_seven_pairs_by_the_large_tables(monkeypatch):
+def test_seven_pairs_by_the_large_tables():
     _, plan, tours = spoked_rings(7)
-    monkeypatch.setattr(workspace, "_LARGE_TABLES_AFTER", -1)
-    assert total(plan) == tours
+    tally = tuned(plan, table_pairs=7).run((0,), Limits())
+    assert tally.values == (tours,)
+    assert tally.peak_bytes > rank_tables.table_bytes(7)
+    assert tuned(plan, table_pairs=7).run((0,), Limits(1 << 27)).peak_bytes < 1 << 27
+    plan.cool_down()
 
 
 def test_a_table_over_wide_blocks():
@@ -41,13 +38,12 @@ def test_a_shard_allocates_only_its_limit_and_the_shared_bytes(pairs):
     _, plan, tours = spoked_rings(pairs)
     limits = Limits(64 << 20)
     plan.run((0,), limits)
-    workspace.release_memory()
-    rank_tables._library.cache_clear()
+    plan.cool_down()
+    rank_tables._made.clear()
     tracemalloc.start()
     try:
         assert plan.run((0,), limits).values == (tours,)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    untouched = rank_tables.table_bytes(7) - rank_tables.table_bytes(6)
-    assert peak - untouched <= limits.memory + plan.shared_bytes
+    assert peak <= limits.memory + plan.shared_bytes

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 import naive
 from strategies import problems, total
-from tour_engine.board import Board
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.graph import Graph
+from tour_engine.model.board import Board
+from tour_engine.model.graph import Graph
+from tour_engine.model.problem import Problem
 from tour_engine.plans import Cancelled, Limits
 from tour_engine.prefix import load_plan, make_plan
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.plan import PrefixPlan
-from tour_engine.problem import Problem
 
 
 def problem_of(rows, cols, kind, directed=False, distinct=False):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.frontier.kernels.words import Array, unsigned
-from tour_engine.jit import helper, kernel
+from tour_engine.native.bits import Array, unsigned
+from tour_engine.native.jit import helper, kernel
 
 CUT = 2
 """A vertex's side is 0 or 1 for the halves, or this."""

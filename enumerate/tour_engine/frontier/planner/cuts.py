@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.frontier.kernels.words import SLOTS, Array
+from tour_engine.cycles.multigraph import Cycles
 from tour_engine.frontier.layout import Symmetry
 from tour_engine.frontier.planner.anneal import CUT, Adjacency, CutSearch, improve_cut
 from tour_engine.frontier.planner.model import Factors, cut_weights, factors_for
-from tour_engine.graph import Graph, Permutation
+from tour_engine.frontier.words import SLOTS
+from tour_engine.model.graph import Graph, Permutation
+from tour_engine.native.bits import Array
 
 Group = tuple[Symmetry, ...]
 """A group's members other than the identity."""
@@ -42,10 +43,10 @@ class Cut(NamedTuple):
 
 
 class Terrain:
-    """A graph as the planner's searches read it."""
+    """A graph as the planner's searches read it. For `stored`, see `search.Request`."""
 
-    def __init__(self, cycles: Cycles, seed: int) -> None:
-        self.cycles = cycles
+    def __init__(self, cycles: Cycles, seed: int, stored: bool = False) -> None:
+        self.cycles, self.stored = cycles, stored
         lists = [[cycles.other_end(e, v) for e in edges] for v, edges in enumerate(cycles.incident)]
         lists += map(list, cycles.edges)
         starts = np.array([0, *accumulate(map(len, lists))], np.int64)
@@ -70,6 +71,12 @@ class Terrain:
     @cached_property
     def _bearings(self) -> Array:
         return np.stack([self.distances(v) for v in self.landmarks], axis=1)
+
+    @cached_property
+    def node_images(self) -> Array:
+        """For each symmetry, where it takes the vertices and then the edges, numbered after the vertices."""
+        edges, image_of = range(len(self.cycles.edges)), self.cycles.edge_image
+        return np.array([[*g, *(len(g) + image_of(edge, g) for edge in edges)] for g in self.members])
 
     def remoteness(self, others: Iterable[int]) -> list[int]:
         """How differently each vertex lies from these, summed: a knight's near squares may be moves apart."""
@@ -121,6 +128,16 @@ def search_cut(terrain: Terrain, group: Group, trials: int) -> Cut | None:
     weight = improve_cut(search, sides, trials, heat, terrain.state)
     usable = (sides == 0).any() and (sides == 1).any() and np.count_nonzero(sides == CUT) <= SLOTS
     return Cut(tuple(sides.tolist()), group, weight) if usable else None
+
+
+def with_every_symmetry(terrain: Terrain, cut: Cut) -> Cut:
+    """A search under a small group often finds a cut that a larger one keeps."""
+    sides = np.array(cut.sides)
+    wanted, images = (sides, np.where(sides == CUT, CUT, 1 - sides)), sides[terrain.images]
+    members = product(range(1, len(images)), (False, True))
+    return cut._replace(
+        group=tuple(Symmetry(g, swaps) for g, swaps in members if (images[g] == wanted[swaps]).all())
+    )
 
 
 def _first_sides(terrain: Terrain, images: Array, swaps: Array) -> Array:

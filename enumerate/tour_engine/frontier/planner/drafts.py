@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import fsum, sqrt
+from math import fsum, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from tour_engine.frontier.kernels.words import Array
-from tour_engine.frontier.layout import Layout, Order
+from tour_engine.frontier.layout import Layout, Order, Symmetry
 from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.anneal import CUT, improve_order
 from tour_engine.frontier.planner.cuts import Cut, Terrain
 from tour_engine.frontier.planner.forecast import half_model, nodes_of
 from tour_engine.frontier.planner.narrow import narrow_order
-from tour_engine.frontier.routes import distances_from
+from tour_engine.native.bits import Array
 
 BOTH = 2
 """An edge inside the cut belongs to half 0, to half 1, or to both."""
@@ -22,15 +21,12 @@ MOST_PINS = 11
 
 _SECONDS_PER_ANNEALING, _SECONDS_PER_STEP, _SECONDS_PER_TRIAL = 3e-4, 2e-6, 2.5e-7
 """What the planner itself spends on a draft."""
-_IDLE_SHARE = 0.5
-"""The other workers wait for about this much of the slowest shard at the end."""
-_FEWEST_SHARDS = 2.5
-"""A count takes as long as this many of its slowest shard, if that is longer: workers want several."""
-_BUSY_WORKERS = 2
-"""Each pays once for touching the memory of the heaviest shard."""
+_IDLE_SHARE, _FEWEST_SHARDS = 0.5, 2.5
+"""Where workers cannot share a shard, they wait for this much of the slowest, and want this many such."""
 _TARGET_BYTES_PER_ROOT_SECOND, _MOST_TARGET_BYTES = 3e8, 1.5e10
-_FIXED_SHARD_SHARE = 0.75
-"""A shard that a symmetry maps to itself is not skipped, but is pruned to about this share."""
+"""For the heaviest shard of a table or sample. A long job gets more: few of its shards will be split."""
+_PRUNED, _MIRRORED = 0.55, 0.1
+"""A shard that a symmetry maps to itself is not skipped. It takes the mean of 1 and such a share for each."""
 _PIN_CHOICES = 3
 """A new pin is the nearest to the old ones of up to this many drawn."""
 _KEEP_IMAGE_ONE_IN = 4
@@ -61,14 +57,20 @@ class Draft:
 
     @classmethod
     def of(cls, terrain: Terrain, cut: Cut) -> "Draft":
-        """The vertices far from the cut go first, and the edges inside it last."""
+        """The vertices far from the cut go first, and the edges inside it last.
+
+        Such an edge adds the fewest states in the half where its squares have the most edges already.
+        """
         cycles, sides = terrain.cycles, cut.sides
         owners: dict[int, int] = {}
         lopsided = sides.count(1) == 1 and not any(swaps for _, swaps in cut.group)
         for edge, (u, v) in enumerate(cycles.edges):
             if sides[u] == sides[v] == CUT and edge not in owners:
-                owners |= _orbit_owners(terrain, cut, edge, 0 if lopsided else terrain.below(2))
-        depth = distances_from(terrain.without_apexes, cut.vertices)
+                squares = [end for end in (u, v) if end not in cycles.apexes]
+                near = [sides[cycles.other_end(e, end)] for end in squares for e in cycles.incident[end]]
+                half = near.count(1) + terrain.below(2) > near.count(0) and not lopsided
+                owners |= _orbit_owners(terrain, cut, edge, half)
+        depth = terrain.without_apexes.distances(*cut.vertices)
         vertices = sorted(range(cycles.size), key=lambda v: -depth[v])
         orders = tuple(np.array([v for v in vertices if sides[v] == half], np.int64) for half in (0, 1))
         draft = cls(terrain, cut, owners, orders)._with_owners(owners)
@@ -122,29 +124,35 @@ class Draft:
 
     def annealed(self, cooling: Cooling) -> "Draft":
         """This draft with better orders, scored."""
-        degrees, orders = self._degrees(), tuple(order.copy() for order in self.orders)
+        terrain, degrees, orders = self.terrain, self._degrees(), [order.copy() for order in self.orders]
+        mirror = next((g for g, swaps in self._keeping_the_pins() if swaps), None)
         seconds = slowest = peak = 0.0
-        for half, order in enumerate(orders):
-            here, across, state = degrees[half], degrees[1 - half], self.terrain.state
-            sweep, profile = (
-                half_model(self.terrain, self._factors, here, across, self.pinned),
-                np.empty((2, len(order))),
-            )
-            seconds += improve_order(sweep, order, cooling.rounds, cooling.heat, state, profile)
+        for half, order in enumerate(orders[: 2 if mirror is None else 1]):
+            here, across, profile = degrees[half], degrees[1 - half], np.empty((2, len(order)))
+            sweep = half_model(terrain, self._factors, here, across, self.pinned)
+            seconds += improve_order(sweep, order, cooling.rounds, cooling.heat, terrain.state, profile)
             for v in self.pinned:
                 sweep.factors[sweep.rows[v] :][: here[v] + 1] = self._factors.heaviest(here[v], across[v])
-            slowest += improve_order(sweep, order, 0, 0.0, state, profile)
+            slowest += improve_order(sweep, order, 0, 0.0, terrain.state, profile)
             peak = max(peak, float(profile[0].max(initial=0.0)) * model.SCALE * model.BYTES_PER_STATE)
-        shards = 1
-        for v in self.pinned:
-            shards *= min(2, degrees[0][v]) + min(2, degrees[1][v]) - 1
-        seconds = (seconds + shards * model.SECONDS_PER_STEP * sum(map(len, orders))) / self._symmetry_gain(
-            degrees
+        if mirror is not None:
+            orders[1], seconds, slowest = terrain.node_images[mirror][orders[0]], 2 * seconds, 2 * slowest
+        shards = prod(min(2, degrees[0][v]) + min(2, degrees[1][v]) - 1 for v in self.pinned)
+        seconds += shards * model.SECONDS_PER_STEP * sum(map(len, orders))
+        score = seconds = seconds / self._symmetry_gain(degrees)
+        target = model.WORKER_BYTES * (
+            model.SHRINKAGE[-1] if model.has_bundles(seconds, len(self.cut.vertices)) else 1
         )
-        score = max(seconds + _IDLE_SHARE * slowest, _FEWEST_SHARDS * slowest)
-        score *= max(1.0, peak / _memory_target(seconds))
-        score += _BUSY_WORKERS * peak * model.SECONDS_PER_FRESH_BYTE
-        return replace(self, orders=orders, seconds=seconds, score=score)
+        if terrain.stored:
+            score = max(seconds + _IDLE_SHARE * slowest, _FEWEST_SHARDS * slowest)
+            target = min(_MOST_TARGET_BYTES, _TARGET_BYTES_PER_ROOT_SECOND * sqrt(1.0 + seconds))
+        excess = max(1.0, peak / target)  # Splitting a shard to fit costs more than in proportion.
+        score = score * excess * sqrt(excess) + peak * model.SECONDS_PER_FRESH_BYTE
+        return replace(self, orders=tuple(orders), seconds=seconds, score=score)
+
+    def _keeping_the_pins(self) -> list[Symmetry]:
+        pinned, members = set(self.pinned), self.terrain.members
+        return [each for each in self.cut.group if {members[each.member][v] for v in pinned} == pinned]
 
     def _degrees(self) -> tuple[list[int], list[int]]:
         cycles, sides = self.terrain.cycles, self.cut.sides
@@ -161,16 +169,14 @@ class Draft:
 
     def _symmetry_gain(self, degrees: tuple[list[int], list[int]]) -> float:
         """Symmetries that keep the pinned set skip whole shards (Burnside's lemma); others prune a little."""
-        pinned, fixed_shares = set(self.pinned), [1.0]
-        for g, swaps in self.cut.group:
-            image = self.terrain.members[g]
-            if {image[v] for v in pinned} == pinned:
-                share = 1.0
-                for v in self.pinned:
-                    chances = self._factors.chances(degrees[0][v], degrees[1][v])
-                    agree = sqrt(fsum(chance * chance for chance in chances))
-                    share *= agree if image[v] != v else chances[1] if swaps else 1.0
-                fixed_shares.append(_FIXED_SHARD_SHARE * share)
+        fixed_shares = [1.0]
+        for g, swaps in self._keeping_the_pins():
+            share = _MIRRORED if swaps and not self.terrain.stored else _PRUNED
+            for v in self.pinned:
+                chances = self._factors.chances(degrees[0][v], degrees[1][v])
+                agree = sqrt(fsum(chance * chance for chance in chances))
+                share *= agree if self.terrain.members[g][v] != v else chances[1] if swaps else 1.0
+            fixed_shares.append(share)
         pruning = sqrt(sqrt((len(self.cut.group) + 1) / len(fixed_shares)))
         return len(fixed_shares) / fsum(fixed_shares) * pruning
 
@@ -193,16 +199,21 @@ class Draft:
         pinned = (*self.pinned, *sorted(images.union([v]).difference(self.pinned)))
         return replace(self, pinned=pinned) if len(pinned) <= MOST_PINS else self
 
-    def with_pins_together(self) -> "Draft":
-        """New pins: the cut vertices nearest to one of them, with their images under one symmetry or none."""
-        terrain, group = self.terrain, self.cut.group
-        squares = [v for v in self.cut.vertices if v not in terrain.cycles.apexes] or [*self.cut.vertices]
-        centre, pick = squares[terrain.below(len(squares))], terrain.below(len(group) + 1)
-        images = [terrain.members[g] for g, _ in ((0, False), *group[pick : pick + 1])]
-        wanted, pinned = 2 + terrain.below(MOST_PINS - 2), dict[int, None]()
-        for v in sorted(squares, key=terrain.remoteness([centre]).__getitem__):
+    def ends_of_the_cut(self) -> list[int]:
+        """Two of its squares that lie far apart."""
+        squares = [v for v in self.cut.vertices if v not in self.terrain.cycles.apexes] or self.cut.vertices
+        one = max(squares, key=self.terrain.remoteness(squares).__getitem__)
+        return [one, max(squares, key=self.terrain.remoteness([one]).__getitem__)]
+
+    def with_pins_around(self, centre: int, wanted: int) -> "Draft":
+        """New pins: the cut vertices nearest to this one, each with its image if a mirror keeps them near."""
+        terrain, remoteness = self.terrain, self.terrain.remoteness([centre])
+        mirrors = [terrain.members[g] for g, swaps in self.cut.group if swaps]
+        mirror = min(mirrors, key=lambda image: remoteness[image[centre]], default=terrain.members[0])
+        pinned = dict[int, None]()
+        for v in sorted(self.cut.vertices, key=lambda v: (v in terrain.cycles.apexes, remoteness[v])):
             if len(pinned) < wanted:
-                pinned |= dict.fromkeys(image[v] for image in images)
+                pinned |= dict.fromkeys((v, mirror[v]))
         return replace(self, pinned=tuple(pinned)).with_pins_first()
 
     def with_pins_first(self) -> "Draft":
@@ -229,11 +240,6 @@ class Draft:
         v = self.pinned[terrain.below(len(self.pinned))]
         gone = {v, *(terrain.members[g][v] for g, _ in self.cut.group if terrain.below(_KEEP_IMAGE_ONE_IN))}
         return replace(self, pinned=tuple(pin for pin in self.pinned if pin not in gone))
-
-
-def _memory_target(seconds: float) -> float:
-    """The bytes for the heaviest shard. A long job gets more: few of its shards will need splitting."""
-    return min(_MOST_TARGET_BYTES, _TARGET_BYTES_PER_ROOT_SECOND * sqrt(1.0 + seconds))
 
 
 def steps_of(order: Array, size: int) -> Order:

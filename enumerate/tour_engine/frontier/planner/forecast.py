@@ -5,18 +5,16 @@ from math import fsum
 
 import numpy as np
 
-from tour_engine.frontier.kernels.words import Array
 from tour_engine.frontier.layout import Layout, Order, Pins
 from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.anneal import Half, improve_order
 from tour_engine.frontier.planner.cuts import Terrain
+from tour_engine.native.bits import Array
 
-_LARGE_WORKER_BYTES = 2e10
-"""By the model, whose largest levels are about twice too large."""
-_AMPLE_IN_STATES, _AMPLE_IN_BUNDLES = 2, 8
+_AMPLE_IN_STATES, _AMPLE_IN_BUNDLES = 2, 4
 """How many times less than the model's peak will do."""
-_FOLLOWED_PINS, _FOLLOWED_SECONDS = 10, 1e6
-"""Past either, following every shard's splits would hold up a refusal, so the worst is assumed."""
+_HEAVY, _HOPELESS_IN_STATES, _HOPELESS_IN_BUNDLES = 8, 3.5, 2000
+"""The model's peak for a shard over the memory: from which bundles are unlikely to fit whole, or at all."""
 
 
 def nodes_of(order: Order, size: int) -> Array:
@@ -88,10 +86,7 @@ class Forecast:
         self._layout, self._finished = layout, np.concatenate(finished, axis=1).astype(np.int64)
         self._settled = np.concatenate(settled, axis=1)
         """By place in the cut and step, the share of the vertex's edges in that half that are decided."""
-        unpinned_seconds = fsum(self.costs.tolist())
-        self.is_large = unpinned_seconds > model.LARGE_SECONDS
-        self._follows_splits = layout.pins <= _FOLLOWED_PINS and unpinned_seconds < _FOLLOWED_SECONDS
-        self.has_bundles = self.is_large and len(layout.cut) >= model.BUNDLED_CUT
+        self.has_bundles = model.has_bundles(fsum(self.costs.tolist()), len(layout.cut))
 
     def _scaled(self, levels: Array, pins: Pins) -> Array:
         for ratio, pin in zip(self.ratios, pins, strict=False):
@@ -105,29 +100,20 @@ class Forecast:
             costs *= model.CORRECTIONS[min(pins.count(1), len(model.CORRECTIONS) - 1)]
         sweeping, steps = fsum(costs.tolist()), len(costs)
         repeated = sweeping + model.SECONDS_PER_REPEATED_STEP * steps
-        return sweeping + model.SECONDS_PER_STEP * steps + self._further_passes * repeated
+        seconds = sweeping + model.SECONDS_PER_STEP * steps + self._further_passes * repeated
+        return seconds if self._layout.mirror(pins) < 0 else seconds / 2
 
     def seconds_if_split(self, pins: Pins) -> float:
-        """A shard too large for any usual worker gets split, and its children repeat some of the work.
+        """A shard too large for any usual worker gets split, and its time grows with the memory it lacks."""
+        return self.seconds(pins) * max(1.0, self.least_bytes(pins) / model.WORKER_BYTES)
 
-        The slowest of those that are still too large stands for them all. Children get orders of their own,
-        so at worst the time grows in proportion to the memory that is lacking.
-        """
-        total, weight = self.seconds(pins), 1.0
-        most = total * max(1.0, self.least_bytes(pins) / _LARGE_WORKER_BYTES)
-        if not self._follows_splits:
-            return most
-        large = [pins] if self._is_too_large(pins) else []
-        while large and total < most:
-            pins = max(large, key=self.seconds)
-            weight *= fsum(map(self.seconds, large)) / self.seconds(pins)
-            children = self._layout.children(pins)
-            total += weight * max(0.0, fsum(map(self.seconds, children)) - self.seconds(pins))
-            large = list(filter(self._is_too_large, children))
-        return min(total, most)
+    def is_heavy(self, pins: Pins, memory: int) -> bool:
+        return self.peak_bytes(pins) > _HEAVY * memory
 
-    def _is_too_large(self, pins: Pins) -> bool:
-        return len(pins) < len(self._layout.cut) and self.least_bytes(pins) > _LARGE_WORKER_BYTES
+    def is_hopeless(self, pins: Pins, memory: int) -> bool:
+        """Whether the shard had better be split untried."""
+        most = (_HOPELESS_IN_BUNDLES if self.has_bundles else _HOPELESS_IN_STATES) * memory
+        return len(pins) < len(self._layout.cut) and self.peak_bytes(pins) > most
 
     def levels(self, pins: Pins) -> Array:
         """The states after each step of one half and then of the other."""
@@ -137,12 +123,12 @@ class Forecast:
         return float(self.levels(pins).max()) * model.BYTES_PER_STATE
 
     def least_bytes(self, pins: Pins) -> float:
-        """The peak of a count, which can sweep its bundles in parts and windows."""
+        """The peak of a count, which can sweep its bundles in sectors and windows."""
         shrinkage = model.SHRINKAGE[min(pins.count(1), len(model.SHRINKAGE) - 1)] if self.has_bundles else 1
         return self.peak_bytes(pins) / shrinkage
 
     def ample_bytes(self, pins: Pins) -> float:
-        """In this much a count is not split, and its parts and windows repeat little."""
+        """In this much a count is not split, and its sectors and windows repeat little."""
         return self.peak_bytes(pins) / (_AMPLE_IN_BUNDLES if self.has_bundles else _AMPLE_IN_STATES)
 
     def stored_bytes(self, pins: Pins) -> float:
@@ -166,9 +152,16 @@ class Forecast:
 
         def work_after(place: int) -> float:
             images = {places[place] for places, _ in self._layout.cut_images}.difference(pinned)
-            return fsum(fsum((self.costs * self._settled[image]).tolist()) for image in images)
+            return fsum(map(self._work_after, images))
 
         return sorted(pinned, key=work_after, reverse=True)
+
+    def early_pins(self) -> list[int]:
+        """The pinned places, first those that are settled soonest, which repeat the least work."""
+        return sorted(range(self._layout.pins), key=lambda place: -self._work_after(place))
+
+    def _work_after(self, place: int) -> float:
+        return fsum((self.costs * self._settled[place]).tolist())
 
     def best_splits(self, pinned: int) -> list[int]:
         """The cut's places, those after the pins in the order that shrinks the largest level fastest."""

@@ -16,7 +16,7 @@ from math import prod
 
 import numpy as np
 
-from tour_engine.frontier.kernels.words import Array
+from tour_engine.native.bits import Array
 
 REACHED = [[1.0, 0.0, 0.0], [1.18, 1.1, 0.0], [0.9, 1.8, 0.6], [1.0, 2.05, 1.0], [0.9, 2.25, 0.95]]
 """By decided edges, the last row for more, and by degree."""
@@ -32,7 +32,7 @@ STEP_PRICE, EDGE_PRICE = 0.45, 0.25
 SECONDS_PER_STEP = 1e-4
 SECONDS_PER_REPEATED_STEP = 1.3e-5
 """In a further pass, which finds its schedule made."""
-SECONDS_PER_FRESH_BYTE = 1.5e-9
+SECONDS_PER_FRESH_BYTE = 2e-10
 BYTES_PER_STATE = 24
 DISCOUNTS = np.array([*[1.0] * 8, 0.85, 0.65, 0.45, 0.35, 0.28])
 """By twice the ends that can be frozen, the last for more: a step's time in bundles over that in states."""
@@ -41,18 +41,29 @@ CORRECTIONS = [0.25, 0.25, 0.25, 0.25, 0.25, 0.33, 0.65, 1.1, 4.0]
 
 They are about twice the ratios in the yardstick's sample of closed 10x10, whose orders are refined.
 """
-SHRINKAGE = [1, 1, 1, 1, 2, 8, 20, 40]
-"""By pins of degree 1, the last for more: how many times less memory bundles need, in parts and windows."""
-LARGE_SECONDS = 400.0
-"""A count is large if it would take this long in one shard of states."""
-BUNDLED_CUT = 20
-"""A large count is swept in bundles if its cut is this wide. On narrower ones, too few labellings occur."""
+SHRINKAGE = [1, 1, 1, 1, 2, 6, 10, 15]
+"""By pins of degree 1, the last for more: how many times less memory bundles need, in sectors and windows."""
+WORKER_BYTES = 7e10
+"""The peak that fits a usual machine. The model's largest levels are three to six times too large."""
+_BUNDLED_SECONDS, _BUNDLED_CUT = 400.0, 20
+"""On narrower cuts too few labellings occur."""
+_LARGE_TABLE_SECONDS = 8.0
 _NARROW, _WIDE, _CROWDING = 16, 22, 0.05
 """Each cut square past the narrow, up to the wide, adds this much to the factor of every loose end."""
 _BITS_PER_PASS, _BITS_IN_ONE_PASS = 46, 160
 """One pass is enough for far more than a state's bits: a count sums many products of two halves' counts."""
 _SLOT_FACTOR = 1.15
 """A vertex whose degree is forced adds no states, but a large graph may have more of them than slots."""
+
+
+def has_bundles(seconds: float, cut_squares: int) -> bool:
+    """For a count that would take this long in one shard of states."""
+    return seconds > _BUNDLED_SECONDS and cut_squares >= _BUNDLED_CUT
+
+
+def table_pairs(seconds: float) -> int:
+    """The most pairs whose tables repay their making in a count this long."""
+    return 7 if seconds > _LARGE_TABLE_SECONDS else 6
 
 
 def step_price(edges: int) -> float:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tour_engine.frontier.cycles import Cycles
-from tour_engine.frontier.kernels.words import SLOTS
+from tour_engine.cycles.multigraph import Cycles
 from tour_engine.frontier.planner.anneal import CUT
+from tour_engine.frontier.words import SLOTS
 
 GIVE_UP_WIDTH = 2 * SLOTS
 """No annealing brings a frontier this wide back within the engine's limit."""

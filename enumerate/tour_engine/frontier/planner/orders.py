@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tour_engine.frontier.kernels.words import SLOTS
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import Draft
+from tour_engine.frontier.words import SLOTS
 
 _JOLTS = (8.0, 6.0, 4.0, 3.0, 2.5, 2.0, 1.5)
 """How many places a step may slip, tried from the boldest down."""

@@ -11,8 +11,8 @@ from knight_tours.published.sequences import find_sequence
 from knight_tours.question import Question
 from knight_tours.records import fields
 from knight_tours.text import quote
-from tour_engine.board import Board
 from tour_engine.errors import BadInput
+from tour_engine.model.board import Board
 
 _LONG = 61
 """An index at which a strip is far longer than it is wide, and has every square that its options name."""

@@ -11,8 +11,8 @@ from knight_tours.running.patience import HOPELESS_SECONDS
 from knight_tours.running.progress import Meter, busy
 from knight_tours.settings import Settings
 from knight_tours.text import decimal_text, in_time
-from tour_engine.board import Board
 from tour_engine.errors import Inconsistent, TooLarge, Unfinished
+from tour_engine.model.board import Board
 
 if TYPE_CHECKING:
     from tour_engine.frontier import ResiduePlan, StripPlan

@@ -1,0 +1,1 @@
+"""Every problem as a weighted sum of cycle counts, its *terms*. `reduction.terms` is the way in."""

@@ -1,0 +1,13 @@
+from .backward.marginals import Table as Table
+from .backward.marginals import TablePlan as TablePlan
+from .backward.marginals import make_table_plan as make_table_plan
+from .backward.sampler import Draws as Draws
+from .backward.sampler import Sampler as Sampler
+from .backward.sampler import make_sampler as make_sampler
+from .plan import FrontierPlan as FrontierPlan
+from .plan import congruence as congruence
+from .plan import load_plan as load_plan
+from .plan import make_plan as make_plan
+from .strips.modular import ResiduePlan as ResiduePlan
+from .strips.plan import StripPlan as StripPlan
+from .strips.plan import make_strip_plan as make_strip_plan

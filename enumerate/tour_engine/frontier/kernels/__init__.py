@@ -1,1 +1,0 @@
-"""The frontier engine's compiled inner loops. They work in arrays that the caller provides."""

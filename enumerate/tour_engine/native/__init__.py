@@ -1,0 +1,1 @@
+"""What turns Python into machine code: the compiler, its cache, and the processor's own instructions."""
