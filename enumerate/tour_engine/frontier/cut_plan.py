@@ -16,13 +16,11 @@ from tour_engine.cycles.terms import Term
 from tour_engine.errors import BadInput, Inconsistent
 from tour_engine.frontier import warming
 from tour_engine.frontier.layout import Layout
-from tour_engine.frontier.planner import model
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.planner.routes import route_of
 from tour_engine.frontier.planner.search import Request, find_layout, refuse_if_crowded
 from tour_engine.frontier.rules import Program, compile_layout
-from tour_engine.frontier.tuning import Tuning
 from tour_engine.frontier.workshop import SweepPlan
 from tour_engine.model.graph import Graph
 from tour_engine.model.problem import Problem
@@ -57,10 +55,6 @@ class CutPlan(SweepPlan[Answer]):
     @cached_property
     def forecasts(self) -> list[Forecast | None]:
         return [Forecast(Terrain(p.layout.cycles, 0), p.layout) if p else None for p in self.programs]
-
-    @cached_property
-    def usual_tuning(self) -> Tuning:
-        return Tuning(table_pairs=model.table_pairs(sum(each.seconds(()) for each in self.forecasts if each)))
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -80,8 +80,7 @@ class FrontierPlan(CutPlan[int], CountPlan):
             program, forecast = compile_layout(layout), Forecast(forecast.terrain, layout)
         if forecast.seconds(pins) > _LONG_SHARD_SECONDS and forecast.is_hopeless(pins, limits.memory):
             raise ShardTooLarge  # Finding out by trying would waste much of its time.
-        usual = self.usual_tuning._replace(bundling=Bundling() if forecast.has_bundles else None)
-        with self.workspace(limits, usual) as space:
+        with self.workspace(limits, Bundling() if forecast.has_bundles else None) as space:
             if space.tuning.bundling:
                 from tour_engine.frontier.bundles.counting import count_in_bundles
 
@@ -104,7 +103,7 @@ class FrontierPlan(CutPlan[int], CountPlan):
         from tour_engine.frontier.planner.refining import refined
 
         warming.before_counting()
-        with self.workspace(limits, self.usual_tuning) as space:
+        with self.workspace(limits) as space:
             return self.with_layouts(lambda layout: refined(space, layout, trials, seed, on_trial))
 
     def with_layouts(self, change: Callable[[Layout], Layout]) -> "FrontierPlan":

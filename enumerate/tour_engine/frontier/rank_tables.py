@@ -13,8 +13,8 @@ from tour_engine.native.bits import Array
 from tour_engine.native.vectors import LANES
 from tour_engine.plans import Limits
 
-SMALL_PAIRS = 6
-"""Tables on up to so many pairs are kept for as long as the process lives."""
+TABLE_PAIRS = 6
+"""Operations on up to this many pairs are looked up. Tables for 7 would take 230 MB, and be no faster."""
 _CHORES = 32
 
 _made: dict[int, tuple[Array, Array]] = {}
@@ -32,8 +32,8 @@ def _operations(most_pairs: int) -> tuple[list[int], list[int]]:
     return codes, [0, *PAIRINGS[[fields(code)[1] for code in codes]].cumsum().tolist()]
 
 
-def table_bytes(most_pairs: int) -> int:
-    return 4 * _operations(most_pairs)[1][-1]
+def table_bytes() -> int:
+    return 4 * _operations(TABLE_PAIRS)[1][-1]
 
 
 def tables_for(most_pairs: int, limits: Limits) -> tuple[Array, Array]:
@@ -43,14 +43,10 @@ def tables_for(most_pairs: int, limits: Limits) -> tuple[Array, Array]:
             codes, firsts = _operations(most_pairs)
             tables, starts = np.empty(firsts[-1], np.uint32), np.full(OPERATIONS, -1, np.int64)
             starts[codes] = firsts[:-1]
-            chores = np.array_split(np.array(codes), _CHORES if most_pairs >= SMALL_PAIRS else 1)
+            chores = np.array_split(np.array(codes), _CHORES if most_pairs == TABLE_PAIRS else 1)
             list(limits.map(lambda some: tabulate(some, starts, new_ranking(), tables), chores))
             _made[most_pairs] = tables, starts
         return _made[most_pairs]
-
-
-def forget_large_tables() -> None:
-    _made.pop(SMALL_PAIRS + 1, None)
 
 
 @cache

@@ -18,7 +18,7 @@ import numpy as np
 
 from tour_engine.frontier.blocks import TALLIES, Made, Span
 from tour_engine.frontier.pairings import ARRAY_PAIRS, PAIRINGS, Tools
-from tour_engine.frontier.rank_tables import tables_for
+from tour_engine.frontier.rank_tables import TABLE_PAIRS, tables_for
 from tour_engine.frontier.ranks import new_ranking
 from tour_engine.frontier.schedule import Stage, bits_of
 from tour_engine.frontier.states import Arithmetic, Sums, further_shift, make_blocks
@@ -89,7 +89,7 @@ class Sweeper:
 
     def __init__(self, space: Workspace, pairs: int) -> None:
         self.space, self.pairs = space, pairs
-        self._tables = tables_for(min(pairs, space.tuning.table_pairs), space.limits)
+        self._tables = tables_for(min(pairs, TABLE_PAIRS), space.limits)
         self._desks: list[_Desk] = []
 
     @contextmanager

@@ -24,8 +24,6 @@ class Bundling(NamedTuple):
 class Tuning(NamedTuple):
     count_bits: int = 46
     """The most that a state gives its count. A sum has fewer than 2**17 terms, so 63 bits hold it."""
-    table_pairs: int = 6
-    """Operations on up to this many pairs are looked up. For 7 the tables take 230 MB."""
     chore: int = 1 << 18
     """About the patterns or states that one worker takes on at a time."""
     mirrors: bool = True

@@ -14,7 +14,7 @@ from tour_engine.frontier.blocks import sort
 from tour_engine.frontier.join import Meeting
 from tour_engine.frontier.joining import join
 from tour_engine.frontier.pairings import FUSE, INSERT, SLIDE, compute, count_bits_for, operation
-from tour_engine.frontier.rank_tables import SMALL_PAIRS, forget_large_tables, tables_for
+from tour_engine.frontier.rank_tables import TABLE_PAIRS, tables_for
 from tour_engine.frontier.ranks import VECTOR_PAIRS, map_ranks, new_ranking, reciprocal
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.schedule import Schedule
@@ -71,14 +71,13 @@ def operations(k):
 @pytest.mark.parametrize("k", [*range(10), 14])
 def test_every_operation_by_table_and_by_computing(k):
     random, mates = Random(k), np.zeros(32, np.int64)
-    entries, start = tables_for(SMALL_PAIRS + (k == SMALL_PAIRS + 1), Limits())
-    forget_large_tables()
+    entries, start = tables_for(TABLE_PAIRS, Limits())
     for each in operations(k):
         code = operation(*each)
         for rank in random.sample(range(pairings(k)), min(pairings(k), 15 if k < 8 else 2)):
             expected = operate(*each, rank)
             assert compute(code, rank, mates) == expected
-            if k <= SMALL_PAIRS + 1 and (each[0] != SLIDE or each[2] != each[3]):
+            if k <= TABLE_PAIRS and (each[0] != SLIDE or each[2] != each[3]):
                 assert entries[start[code] + rank] == (pairings(k - 1) if expected < 0 else expected)
 
 

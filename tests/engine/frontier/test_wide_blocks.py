@@ -19,15 +19,6 @@ def test_wide_blocks_with_counts_that_are_rescaled(monkeypatch, pairs):
     assert total(tuned(plan, count_bits=7)) == tours <= bounds[0]
 
 
-def test_seven_pairs_by_the_large_tables():
-    _, plan, tours = spoked_rings(7)
-    tally = tuned(plan, table_pairs=7).run((0,), Limits())
-    assert tally.values == (tours,)
-    assert tally.peak_bytes > rank_tables.table_bytes(7)
-    assert tuned(plan, table_pairs=7).run((0,), Limits(1 << 27)).peak_bytes < 1 << 27
-    plan.cool_down()
-
-
 def test_a_table_over_wide_blocks():
     problem, plan, _ = spoked_rings(9)
     assert total(make_table_plan(problem, plan.describe())) == total(make_table_plan(problem))

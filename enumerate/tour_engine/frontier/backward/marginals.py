@@ -51,7 +51,7 @@ class TablePlan(CutPlan[Table]):
     def run(self, shard: Shard, limits: Limits) -> Tally:
         program, offsets = self.programs[shard[0]], self._offsets
         values = [0] * offsets[-1]
-        with self.workspace(limits, self.usual_tuning) as space:
+        with self.workspace(limits) as space:
             if program is None:
                 values[offsets[shard[0]]] = 1
             else:

@@ -78,7 +78,7 @@ class Sampler(CutPlan[dict[Shard, int]]):
         program = self.programs[shard[0]]
         if program is None:
             return Tally((1,), 0, 0)
-        with self.workspace(limits, self.usual_tuning) as space:
+        with self.workspace(limits) as space:
             return tally((count_cycles(space, program, shard[1:]),), space)
 
     def finish(self, totals: Totals) -> dict[Shard, int]:
@@ -202,7 +202,7 @@ class Draws(Plan[dict[Shard, Iterator[Path | None]]]):
         random = Random(seed)
         if program is None:
             return Tally(tuple(map(_packed, self.sampler.tours(shard[0], [[]] * n, random))), 0, 0)
-        with self.sampler.workspace(limits, self.sampler.usual_tuning) as space:
+        with self.sampler.workspace(limits) as space:
             cycles = draw_cycles(space, program, shard[1:], n, random)
             return tally(tuple(map(_packed, self.sampler.tours(shard[0], cycles, random))), space)
 

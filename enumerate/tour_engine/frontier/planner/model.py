@@ -47,7 +47,6 @@ WORKER_BYTES = 7e10
 """The peak that fits a usual machine. The model's largest levels are three to six times too large."""
 _BUNDLED_SECONDS, _BUNDLED_CUT = 400.0, 20
 """On narrower cuts too few labellings occur."""
-_LARGE_TABLE_SECONDS = 8.0
 _NARROW, _WIDE, _CROWDING = 16, 22, 0.05
 """Each cut square past the narrow, up to the wide, adds this much to the factor of every loose end."""
 _BITS_PER_PASS, _BITS_IN_ONE_PASS = 46, 160
@@ -59,11 +58,6 @@ _SLOT_FACTOR = 1.15
 def has_bundles(seconds: float, cut_squares: int) -> bool:
     """For a count that would take this long in one shard of states."""
     return seconds > _BUNDLED_SECONDS and cut_squares >= _BUNDLED_CUT
-
-
-def table_pairs(seconds: float) -> int:
-    """The most pairs whose tables repay their making in a count this long."""
-    return 7 if seconds > _LARGE_TABLE_SECONDS else 6
 
 
 def step_price(edges: int) -> float:
@@ -103,12 +97,8 @@ class Factors:
     def __init__(self, loose_end: float, least: float) -> None:
         self._least = least
         self._reached = [[none, one * loose_end, two] for none, one, two in REACHED]
-        self.free, self.by_pin = cache(self._free), cache(self._by_pin)
-        self.pinned, self.heaviest, self.chances = (
-            cache(self._pinned),
-            cache(self._heaviest),
-            cache(self._chances),
-        )
+        self.free, self.by_pin, self.pinned = cache(self._free), cache(self._by_pin), cache(self._pinned)
+        self.heaviest, self.chances = cache(self._heaviest), cache(self._chances)
 
     def _ways(self, decided: int, undecided: int, degree: int) -> float:
         reached = self._reached[min(decided, len(REACHED) - 1)]

@@ -98,8 +98,7 @@ class StripPlan(SweepPlan[dict[int, int]]):
         """Unclosable tours need the closed ones as well."""
         bands = [self._band, *([Band(self.board, False, self.seed)] if self.kind == "unclosable" else [])]
         values: list[int] = []
-        usual = Tuning(table_pairs=model.table_pairs(self.cost(shard)))
-        with self.workspace(limits, usual) as space:
+        with self.workspace(limits) as space:
             for band in bands:
                 terms = sweep_strip(space, band, len(self.lengths), self._count_bits, self._modulus(shard))
                 values += [_stored(count, scale) for count, scale in terms.tolist()]
