@@ -3,8 +3,8 @@
 python benchmarks/yardstick.py --against 8a443c8
 
 Shards are stratified by their *loose pins*, those of degree 1, which tell their cost better than the model.
-Every stratum is drawn from, the heaviest too. Light shards run two at a time, and heavy ones alone with all
-the memory. A shard that does not fit is split, as the runner would, and the failed attempt's time counts.
+Every stratum is drawn from, the heaviest too. As in the runner, shards run two at a time, or alone if they
+have use for all the memory. One that does not fit is split, and the failed attempt's time counts.
 
 Times are the workers' user seconds: a whole count pays only once for touching its memory.
 """
@@ -23,7 +23,6 @@ from knight_tours.store.shards import shard_name
 COUNT = "10x10:closed"
 DRAWS = {3: 16, 4: 8, 5: 8, 6: 6, 7: 4, 8: 2, 9: 2}
 """By loose pins. The first stratum also has the shards with fewer, and the last those with more."""
-HEAVY = 7
 
 
 def loose_pins(shard: Shard) -> int:
@@ -40,7 +39,7 @@ def measured(env: Environment, shards: list[Shard], gib: float) -> dict[Shard, t
     plan, found = plan_of(COUNT), {}
     on_workers(env, COUNT, plan, gib, Worker.whole, shards[:1], at_once=1)  # compiles
     for at_once, heavy in ((2, False), (1, True)):
-        some = [shard for shard in shards if (loose_pins(shard) >= HEAVY) == heavy]
+        some = [shard for shard in shards if (2 * plan.ample_bytes(shard) > gib * 2**30) == heavy]
         found.update(zip(some, on_workers(env, COUNT, plan, gib, timed, some, at_once), strict=True))
     return found
 

@@ -18,7 +18,7 @@ from tour_engine.frontier.planner.forecast import Forecast
 from tour_engine.frontier.planner.search import Request, find_layout
 from tour_engine.frontier.planner.tailoring import tailored
 from tour_engine.frontier.rules import compile_layout
-from tour_engine.frontier.tuning import Bundling
+from tour_engine.frontier.tuning import IN_BUNDLES
 from tour_engine.frontier.workshop import tally
 from tour_engine.model.problem import Problem
 from tour_engine.plans import CountPlan, Limits, Shard, ShardTooLarge, Tally
@@ -80,7 +80,7 @@ class FrontierPlan(CutPlan[int], CountPlan):
             program, forecast = compile_layout(layout), Forecast(forecast.terrain, layout)
         if forecast.seconds(pins) > _LONG_SHARD_SECONDS and forecast.is_hopeless(pins, limits.memory):
             raise ShardTooLarge  # Finding out by trying would waste much of its time.
-        with self.workspace(limits, Bundling() if forecast.has_bundles else None) as space:
+        with self.workspace(limits, IN_BUNDLES if forecast.has_bundles else None) as space:
             if space.tuning.bundling:
                 from tour_engine.frontier.bundles.counting import count_in_bundles
 

@@ -30,7 +30,7 @@ WORK_PER_CALL = 1 << 22
 """A kernel returns after about so many transitions, so that a shard can be stopped."""
 _STAGING = 1 << 10
 _MOST_CHORES, _LINKS_TOGETHER = 1024, 1 << 10
-_PAGES_A_LEVEL, _BLOCKS_A_PAGE = 256, 16
+_PAGES_A_LEVEL, _NEEDS_A_PAGE = 256, 4
 
 Kernel = Callable[[Tools, Array, Span], Made]
 
@@ -62,6 +62,15 @@ class _Desk:
     pages: list[Array] = field(default_factory=list)
     cursor: int = 0
     limit: int = 0
+
+    def turn_page(self, space: Workspace, least: int, wanted: int) -> None:
+        """A block asks for far more room than it keeps, so the rest of the last page goes back."""
+        for page in self.pages:
+            space.trim(page, self.cursor)
+        self.limit, self.pages = self.cursor, []
+        self.pages = [space.page(least, wanted)]
+        self.cursor = space.address(self.pages[0])
+        self.limit = self.cursor + len(self.pages[0])
 
 
 class _Spender:
@@ -133,9 +142,8 @@ class Sweeper:
                     size, work, seen = size + cursor - desk.cursor, work + done, seen | bits
                     desk.cursor = cursor
                     if need:
-                        desk.pages = [space.page(need, max(page, _BLOCKS_A_PAGE * need))]
-                        desk.cursor = space.address(desk.pages[0])
-                        desk.limit, pages = desk.cursor + len(desk.pages[0]), pages + desk.pages
+                        desk.turn_page(space, need, _NEEDS_A_PAGE * need + page)
+                        pages += desk.pages
             if spender:
                 spender.note(start, last)
             space.limits.advance(share / (len(cuts) - 1))

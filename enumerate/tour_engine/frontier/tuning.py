@@ -29,3 +29,7 @@ class Tuning(NamedTuple):
     mirrors: bool = True
     """Whether a shard whose halves are mirror images sweeps only one of them."""
     bundling: Bundling | None = None
+
+
+IN_BUNDLES = Tuning(chore=1 << 21, bundling=Bundling())
+"""A word of bundles takes far less time than a state, so a chore has more of them."""

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from tour_engine.frontier.rank_tables import table_bytes
-from tour_engine.frontier.tuning import Bundling, Tuning
+from tour_engine.frontier.tuning import Tuning
 from tour_engine.frontier.workspace import Workspace
 from tour_engine.native.bits import Array
 from tour_engine.native.vectors import LANES
@@ -44,8 +44,8 @@ class SweepPlan(Plan[Answer]):
         self._idle[0].clear()
 
     @contextmanager
-    def workspace(self, limits: Limits, bundling: Bundling | None = None) -> Iterator[Workspace]:
-        tuning, (idle, lock) = self.tuning or Tuning(bundling=bundling), self._idle
+    def workspace(self, limits: Limits, usual: Tuning | None = None) -> Iterator[Workspace]:
+        tuning, (idle, lock) = self.tuning or usual or Tuning(), self._idle
         size = (limits.memory - _beside(limits.memory, limits)) // 8
         with lock:
             if size not in idle:

@@ -9,7 +9,7 @@ from bisect import bisect
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -27,11 +27,17 @@ class _Loan:
     """A run of the buffer's words, as numpy's base for the arrays that look at them."""
 
     def __init__(self, words: Array, start: int, stop: int, returned: deque[tuple[int, int]]) -> None:
-        self._words, self._run, self._returned = words, (start, stop), returned
+        self._words, self._start, self._stop, self._returned = words, start, stop, returned
         self.__array_interface__ = words[start:stop].__array_interface__
 
+    def give_back(self, address: int) -> None:
+        """The words from here on."""
+        address = min(address + -address % LANES, self._stop)
+        self._returned.append((address, self._stop))
+        self._stop = address
+
     def __del__(self) -> None:
-        self._returned.append(self._run)
+        self.give_back(self._start)
 
 
 class Workspace:
@@ -71,6 +77,10 @@ class Workspace:
             self._free[index:index] = [(stop, end)] * (stop < end)
             self.most_words = max(self.most_words, stop)
         return np.asarray(_Loan(self.words, start, stop, self._returned))
+
+    def trim(self, page: Array, address: int) -> None:
+        """Take back the end of a page."""
+        cast(_Loan, page.base).give_back(address)
 
     @property
     def free_words(self) -> int:

@@ -24,3 +24,11 @@ def test_a_page_is_as_large_as_there_is_room_for():
     assert len(space.page(4, 100)) == 16
     with pytest.raises(ShardTooLarge):
         space.page(17, 100)
+
+
+def test_the_end_of_a_page_can_be_given_back():
+    space = space_of(8 * 64)
+    space.trim(page := space.page(64, 64), 9)
+    assert space.address(rest := space.take(48)) == 16
+    del page
+    assert space.free_words == 64 - len(rest)
