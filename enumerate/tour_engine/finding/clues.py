@@ -90,7 +90,7 @@ def _check_colours(goal: Goal, clues: Clues) -> None:
 
 class ClueSearch:
     def __init__(self, goal: Goal, effort: Effort, clues: Clues) -> None:
-        self._goal, self._effort, self._clues = goal, effort, clues
+        self._goal, self._effort = goal, effort
         self._reserved = set(clues.values())
         self._near: list[set[int] | None] = [None] * goal.size
         """By step, the squares from which the next clue can be met on time; None if that is nearly any."""

@@ -32,10 +32,8 @@ def solve_with(solver: Solver, task: Task, effort: Effort, through: Moves, avoid
     if not through:
         return solver(task, effort)
     task, _ = examine(task)  # Before the new vertices, so that a proof counts only squares.
-    neighbours, beside = (
-        [*avoiding(task, through).neighbours, *[()] * (2 * len(through))],
-        dict[int, list[int]](),
-    )
+    neighbours = [*avoiding(task, through).neighbours, *[()] * (2 * len(through))]
+    beside: dict[int, list[int]] = {}
     for new, move in zip(range(size, len(neighbours), 2), through, strict=True):
         beside.setdefault(move[0], []).extend((new, new + 1))
         for u, v in forcing(*move, new):

@@ -107,12 +107,8 @@ class _Walk:
 
     def _extend(self) -> bool:
         """Walk on as far as possible. Preferring squares with few exits leaves less to mend."""
-        neighbours, free, path, chance = (
-            self._goal.neighbours,
-            self._free,
-            self.path,
-            self._effort.random.random,
-        )
+        neighbours, free, path = self._goal.neighbours, self._free, self.path
+        chance = self._effort.random.random
         before = len(path)
         while options := [u for u in neighbours[path[-1]] if u in free]:
             path.append(min(options, key=lambda u: len(free.intersection(neighbours[u])) + 2 * chance()))

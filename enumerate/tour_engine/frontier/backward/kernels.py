@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tour_engine.frontier.blocks import block
 from tour_engine.frontier.join import Meeting, add_product, closes
 from tour_engine.frontier.pairings import ARRAY_PAIRS, Tools, apply, copies, pairs_after
 from tour_engine.frontier.ranks import map_ranks
-from tour_engine.frontier.words import choice_of, doubling, operation_of, pairs_in, source_of, unpack
+from tour_engine.frontier.words import choice_of, doubling, operation_of, pack, pairs_in, source_of, unpack
 from tour_engine.native.bits import Array, signed, unsigned
 from tour_engine.native.jit import bare_kernel, helper
 from tour_engine.native.vectors import BYTE_LANES
@@ -36,14 +38,7 @@ class Between(NamedTuple):
 @helper
 def _find(states: Array, rank: int, bits: int) -> int:
     """The place of a rank in a sorted block."""
-    low, high = 0, len(states)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if unpack(states[middle], bits)[0] <= rank:
-            low = middle
-        else:
-            high = middle
-    return low
+    return signed(np.searchsorted(states, pack(rank, 0, bits)))
 
 
 @bare_kernel
@@ -86,13 +81,6 @@ def pull(
     return index
 
 
-@helper
-def _less(a: Array, b: tuple[Any, Any, Any]) -> bool:
-    if a[2] != b[2]:
-        return bool(a[2] < b[2])
-    return bool(a[1] < b[1] if a[1] != b[1] else a[0] < b[0])
-
-
 @bare_kernel
 def pick_states(meeting: Meeting, weights: Array, ways: Array, marks: Array, walkers: Array) -> None:
     """Put a walker on the second half's state at which the running count of tours passes each sorted mark."""
@@ -101,7 +89,9 @@ def pick_states(meeting: Meeting, weights: Array, ways: Array, marks: Array, wal
         for at, state in enumerate(block(meeting.words, meeting.second, b)):
             count = unpack(state, meeting.second_bits)[1] * weights[b]
             total, number = add_product(total, unsigned(count), ways[number]), number + 1
-            while placed < len(marks) and _less(marks[placed], total):
+            while (
+                placed < len(marks) and (marks[placed, 2], marks[placed, 1], marks[placed, 0]) < total[::-1]
+            ):
                 walkers[placed, BLOCK], walkers[placed, STATE] = b, at
                 placed += 1
 

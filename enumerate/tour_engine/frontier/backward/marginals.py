@@ -63,10 +63,8 @@ class TablePlan(CutPlan[Table]):
         tours, moves = Fraction(0), dict.fromkeys(self.problem.graph.edges, Fraction(0))
         for term, program, at in zip(self.terms, self.programs, self._offsets, strict=False):
             if program is None:
-                count, flows = (
-                    values[at],
-                    [(each, Fraction(values[at], len(term.tours))) for each in term.tours],
-                )
+                count = values[at]
+                flows = [(each, Fraction(count, len(term.tours))) for each in term.tours]
             else:
                 count, through = _unfolded(program, values[at : at + 1 + len(term.moves)])
                 flows = list(zip(term.moves, map(Fraction, through), strict=True))

@@ -194,11 +194,8 @@ def improve_cut(search: CutSearch, best: Array, trials: int, heat: float, random
     """
     starts, vertices = search.adjacency
     sides, trial = best.copy(), best.copy()
-    cut, next_cut, changed = (
-        np.empty(len(best), np.int64),
-        np.empty(len(best), np.int64),
-        np.empty(2 * len(best), np.int64),
-    )
+    cut, next_cut = np.empty(len(best), np.int64), np.empty(len(best), np.int64)
+    changed = np.empty(2 * len(best), np.int64)
     size = surplus = 0
     for v in range(len(sides)):
         cut[size] = v
