@@ -83,7 +83,13 @@ def main() -> int:
     for group in options.groups or GROUPS:
         if group == "cold":
             with tempfile.TemporaryDirectory() as cache:
-                met.append(report(COLD, count(COLD.words, env={"NUMBA_CACHE_DIR": cache}), ", cold cache"))
+                met.append(
+                    report(
+                        COLD,
+                        count(COLD.words, env={"NUMBA_CACHE_DIR": cache, "XDG_CACHE_HOME": cache}),
+                        ", cold cache",
+                    )
+                )
             continue
         for target in GROUPS[group]:
             if options.long or not target.long:

@@ -28,7 +28,7 @@ from knight_tours.running.strata import Draw
 from knight_tours.running.workers import hired
 from knight_tours.store.recipes import recipe_text
 from tour_engine.errors import BadInput
-from tour_engine.plans import Limits, ShardTooLarge
+from tour_engine.plans import Limits, Plan, Shard, ShardTooLarge
 
 if TYPE_CHECKING:
     from tour_engine.frontier import FrontierPlan
@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 _SHARE_OF_THE_COUNT = 0.08
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.5, 120.0
 """A shorter sample would mostly measure what is paid once: page faults, and filling the engine's tables."""
-_LEAST_DRAWS, _LEAST_PIECES = 4, 12
+_LEAST_DRAWS, _LEAST_PIECES, _ENOUGH_TO_DRAW_FROM = 4, 12, 50
 
 
 class _Options(QuestionOptions, RunOptions, PlanOptions): ...
@@ -130,14 +130,27 @@ def _refined(run: Run[object], trials: int, seed: int) -> Run[object]:
     return runner.start(plan, recipe, settings, runner.stored_for([question.key], settings))
 
 
+def _finer(plan: Plan[object], costs: dict[Shard, float]) -> dict[Shard, float]:
+    """A cover with enough shards that a few of them are a small share of the work."""
+    costs = dict(costs)
+    while len(costs) < _ENOUGH_TO_DRAW_FROM and (
+        children := plan.split(top := max(costs, key=costs.__getitem__))
+    ):
+        del costs[top]
+        costs |= {child: plan.cost(child) for child in children}
+    return costs
+
+
 def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
     plan, question, settings = run.plan, run.recipe.question, run.settings
     with hired(settings) as hands:
         cores = hands.cores
-    costs = {shard: plan.cost(shard) for shard in plan.shards()}
+    costs = top_level = {shard: plan.cost(shard) for shard in plan.shards()}
     whole_cost, longest = sum(costs.values()), math.inf
     if sample is None:
         budget = min(max(_SHARE_OF_THE_COUNT * whole_cost, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+        if whole_cost > _LONGEST_SECONDS:
+            costs = _finer(plan, costs)
         sample = strata.affordable(costs, budget, min(_LEAST_DRAWS, max(2, len(costs) // 5)))
         if budget == _LONGEST_SECONDS and sample < _LEAST_PIECES:
             sample, longest = _LEAST_PIECES, budget / _LEAST_PIECES
@@ -164,27 +177,27 @@ def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
     rate = measured / guessed if guessed else 0.0
     _, seconds_error = strata.total(layers, lambda draw: seconds(draw) - rate * costs[draw.shard])
 
-    workers = max(1, min(cores, len(costs)))
+    at_once = max(1, min(cores, len(top_level)))
     base = (run.own_bytes or memory.interpreter_bytes()) + plan.shared_bytes
     budget = settings.memory or memory.default_budget()
     peaks = {draw: max(record.peak_bytes for record in records[draw]) for draw in draws}
     seen = max(peaks.values(), default=0)
     # The costliest shard needs the most memory, and is seldom drawn. Memory grows more slowly than cost.
-    top = max(costs.values(), default=0.0)
+    top = max(top_level.values(), default=0.0)
     heaviest = max(draws, key=peaks.__getitem__, default=None)
     growth = max(1.0, top / (plan.cost(heaviest.piece) or top or 1.0)) if heaviest else 1.0
-    low, likely, high = (min(int(base + workers * seen * growth**power), budget) for power in (0, 0.5, 1))
+    low, likely, high = (min(int(base + at_once * seen * growth**power), budget) for power in (0, 0.5, 1))
     return Cost(
         **vars(question.row),
         engine=plan.engine,
         plan=plan.id,
         guessed_cpu_seconds=whole_cost,
-        shards=len(costs),
+        shards=len(top_level),
         sampled=len(draws),
         sample_cpu_seconds=sum(record.cpu_seconds for found in records.values() for record in found),
-        workers=workers,
+        workers=cores if plan.shares_work else at_once,
         cpu_seconds=rate * whole_cost if guessed else measured,
-        cpu_seconds_error=seconds_error,
+        cpu_seconds_error=seconds_error and seconds_error * whole_cost / (sum(costs.values()) or 1.0),
         peak_bytes=likely,
         peak_bytes_low=low,
         peak_bytes_high=high,

@@ -21,7 +21,7 @@ from tour_engine.frontier.pairings import Tools
 from tour_engine.frontier.schedule import Stage, bits_of, narrowed
 from tour_engine.frontier.sweeper import Level, Sweeper
 from tour_engine.frontier.tuning import Bundling
-from tour_engine.frontier.words import SLOTS
+from tour_engine.frontier.words import SLOTS, SOURCE_SHIFT
 from tour_engine.native.bits import Array
 from tour_engine.plans import ShardTooLarge
 
@@ -136,7 +136,8 @@ class Bundler:
         def kernel(_: Tools, blocks: Array, span: Span) -> Made:
             return make_bundles(merges, new_notes(len(leg.choices)), blocks, span)
 
-        return self.sweeper.fill(kernel, stage.firsts, source.size, stage.share)
+        read = np.append(0, np.diff(source.blocks)[stage.links >> SOURCE_SHIFT].cumsum())
+        return self.sweeper.fill(kernel, read[stage.firsts], source.size, stage.share)
 
     def _through(self, source: Level, window: Window, stages: Sequence[Stage], shuffles: Shuffles) -> Level:
         """The window's last level. It has `seen` all the counts on the way."""
