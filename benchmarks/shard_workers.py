@@ -1,4 +1,4 @@
-"""Worker processes that count a saved plan's shards with the engine of this checkout or of any commit.
+"""Worker processes that count a saved plan's shards with the engine of any commit from version 0.2 on.
 
 As a script it is such a worker, so it imports nothing that one of those commits lacks.
 """

@@ -1,4 +1,4 @@
-"""The core-hours of closed 10x10, from a fixed sample of its saved plan's shards; also under any commit.
+"""The core-hours of closed 10x10, from a fixed sample of its saved plan's shards; also under another commit.
 
 python benchmarks/yardstick.py --against 8a443c8
 
