@@ -19,7 +19,7 @@ def congruence(problem: Problem) -> tuple[list[Term], int]:
     if problem.distinct or problem.graph.size < 3 or (wanted and wanted.rule == "any"):
         return [], 1
     numbered = problem.start is not None or problem.end is not None  # No symmetry fixes a numbered tour.
-    # Only the symmetries that keep the wanted tours take term, and those that fix them all count as one.
+    # Only the symmetries that keep the wanted tours take part, and those that fix them all count as one.
     own = powers(wanted.image) if wanted and wanted.image else group[:1]
     keeping = {by for by in group if all(conjugate(image, by) in own for image in own)}
 

@@ -20,7 +20,7 @@ def whole(words: Sequence[int]) -> int:
 
 
 def numbering(blocks: Array) -> Array:
-    """The states before each block, and last those of them all."""
+    """The words, or states, before each block, and last those of them all."""
     return np.concatenate([[0], (blocks[:, 1] - blocks[:, 0]).cumsum()])
 
 

@@ -4,19 +4,26 @@ import tracemalloc
 
 import pytest
 
-from forced import spoked_rings, tuned
+from forced import space_of, spoked_rings, tuned
 from strategies import total
-from tour_engine.frontier import counting, make_table_plan, rank_tables
+from tour_engine.frontier import make_table_plan, rank_tables
+from tour_engine.frontier.joining import join, meeting_of
+from tour_engine.frontier.schedule import make_schedule
+from tour_engine.frontier.sweeper import Sweeper
 from tour_engine.plans import Limits
 
 
 @pytest.mark.parametrize("pairs", [7, 8, 9])
-def test_wide_blocks_with_counts_that_are_rescaled(monkeypatch, pairs):
-    (_, plan, tours), bounds, combine = spoked_rings(pairs), [], counting.combine
-    monkeypatch.setattr(counting, "combine", lambda *each: bounds.append(each[-1]) or combine(*each))
+def test_wide_blocks_with_counts_that_are_rescaled(pairs):
+    _, plan, tours = spoked_rings(pairs)
     assert total(plan) == tours > 10**6
-    assert not bounds
-    assert total(tuned(plan, count_bits=7)) == tours <= bounds[0]
+    schedule = make_schedule(space := space_of(count_bits=6), plan.programs[0], ())
+    sweeper = Sweeper(space, schedule.pairs)
+    last = [sweeper.last_level(sweeper.start(), stages) for stages in schedule.halves]
+    scale = sum(level.scale for level in last)
+    assert scale > 0
+    assert join(sweeper, meeting_of(sweeper, schedule, last), schedule) << scale > tours
+    assert total(tuned(plan, count_bits=8)) == tours
 
 
 def test_a_table_over_wide_blocks():

@@ -17,6 +17,7 @@ from tour_engine.frontier.bundles.labellings import MOST_SWAPS, labellings, no_s
 from tour_engine.frontier.bundles.merging import Merges, Shuffles, make_bundles, new_notes
 from tour_engine.frontier.bundles.packing import Packed, Unpacking
 from tour_engine.frontier.bundles.windows import Rehearsed, Way, Window, ways_to_fit
+from tour_engine.frontier.joining import numbering
 from tour_engine.frontier.pairings import Tools
 from tour_engine.frontier.schedule import Stage, bits_of, narrowed
 from tour_engine.frontier.sweeper import Level, Sweeper
@@ -136,7 +137,7 @@ class Bundler:
         def kernel(_: Tools, blocks: Array, span: Span) -> Made:
             return make_bundles(merges, new_notes(len(leg.choices)), blocks, span)
 
-        read = np.append(0, np.diff(source.blocks)[stage.links >> SOURCE_SHIFT].cumsum())
+        read = numbering(source.blocks[stage.links >> SOURCE_SHIFT])
         return self.sweeper.fill(kernel, read[stage.firsts], source.size, stage.share)
 
     def _through(self, source: Level, window: Window, stages: Sequence[Stage], shuffles: Shuffles) -> Level:
