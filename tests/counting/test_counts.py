@@ -65,6 +65,13 @@ def test_plan_gives_costs_and_nothing_like_a_count():
     assert figures["cpu_seconds"] > 0 and not [name for name in figures if "tours" in name]
 
 
+def test_plan_samples_the_pieces_of_a_long_count_that_has_one_shard(tmp_path, monkeypatch):
+    monkeypatch.setattr("knight_tours.counting.plan._LONGEST_SECONDS", 1e-4)
+    figures = kt.plan("6x8", kind="closed", results=tmp_path)
+    assert figures["shards"] == 1 < figures["sampled"] < 50
+    assert kt.count("6x8", kind="closed", results=tmp_path) == 55488142
+
+
 def test_a_bfile_of_any_family(tmp_path, caplog):
     text = kt.bfile("3x4..8:2", start="top-left", offset=2, out=tmp_path / "b.txt")
     assert (tmp_path / "b.txt").read_text() == text and "from top-left" in text.splitlines()[0]

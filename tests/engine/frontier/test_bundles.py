@@ -133,6 +133,12 @@ def test_slices_add_up_to_the_count(slices, kind, pins, lane_bits, count_bits):
     assert len(slices) >= 5
 
 
+def test_slices_of_a_wide_cut(slices):
+    program = left_to_right(8, 8)
+    tours = count_in_bundles(space_of(bundling=Bundling()), program, PINS)
+    assert len(slices) >= 5 and tours == count_cycles(space_of(1 << 30), program, PINS)
+
+
 @pytest.mark.parametrize("pairs", [7, 8, 9, 12])
 def test_wide_blocks_after_a_rehearsal(pairs):
     _, plan, tours = spoked_rings(pairs)

@@ -13,6 +13,8 @@ from tour_engine.native.bits import Array
 
 _AMPLE_IN_STATES, _AMPLE_IN_BUNDLES = 2, 4
 """How many times less than the model's peak will do."""
+_SPLIT_FREELY = 5
+"""The model's time for a shard in states covers its first pins, which make it this many times smaller."""
 _HEAVY, _HOPELESS_IN_STATES, _HOPELESS_IN_BUNDLES = 8, 3.5, 2000
 """The model's peak for a shard over the memory: from which bundles are unlikely to fit whole, or at all."""
 
@@ -105,7 +107,9 @@ class Forecast:
 
     def seconds_if_split(self, pins: Pins) -> float:
         """A shard too large for any usual worker gets split, and its time grows with the memory it lacks."""
-        return self.seconds(pins) * max(1.0, self.least_bytes(pins) / model.WORKER_BYTES)
+        loose = min(pins.count(1), len(model.SHRINKAGE) - 1)
+        room = model.WORKER_BYTES * (model.SHRINKAGE[loose] if self.has_bundles else _SPLIT_FREELY)
+        return self.seconds(pins) * max(1.0, self.peak_bytes(pins) / room)
 
     def is_heavy(self, pins: Pins, memory: int) -> bool:
         return self.peak_bytes(pins) > _HEAVY * memory
@@ -121,11 +125,6 @@ class Forecast:
 
     def peak_bytes(self, pins: Pins) -> float:
         return float(self.levels(pins).max()) * model.BYTES_PER_STATE
-
-    def least_bytes(self, pins: Pins) -> float:
-        """The peak of a count, which can sweep its bundles in sectors and windows."""
-        shrinkage = model.SHRINKAGE[min(pins.count(1), len(model.SHRINKAGE) - 1)] if self.has_bundles else 1
-        return self.peak_bytes(pins) / shrinkage
 
     def ample_bytes(self, pins: Pins) -> float:
         """In this much a count is not split, and its sectors and windows repeat little."""
