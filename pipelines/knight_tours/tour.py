@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, overload
 
 from knight_tours.notation import grid_text, in_layers, size_name, square_name
 from knight_tours.options import FilePath
-from knight_tours.pictures.route import MAX_DETAILED_CELLS, Picture, draw_route
+from knight_tours.pictures.route import MAX_DETAILED_CELLS, Picture, draw_route, look_of
 from knight_tours.pictures.stages import Stages
 from knight_tours.question import Question
 from knight_tours.text import node_text
@@ -127,11 +127,16 @@ class Tour(Sequence[Square]):
         return Stages(self._board, "A tour", [Sketch("The tour.", path, self.closed)].copy)
 
     def draw(
-        self, path: FilePath | None = None, *, numbers: bool = False, arrows: bool = False
+        self,
+        path: FilePath | None = None,
+        *,
+        numbers: bool = False,
+        arrows: bool = False,
+        speed: float | None = None,
     ) -> Picture | None:
-        """Write SVG, PNG or an animated GIF, by the ending of `path`. Without one, return the picture."""
-        board = self._on_board("picture")
-        return draw_route(board, self._cells, path, closed=self.closed, numbers=numbers, arrows=arrows)
+        """Write SVG, PNG, PDF or a GIF, by the ending of `path`. Without one, return the picture."""
+        look = look_of({"numbers": numbers, "arrows": arrows, "speed": speed})
+        return draw_route(self._on_board("picture"), self._cells, path, look, closed=self.closed)
 
     def __str__(self) -> str:
         if self._board is None:

@@ -61,7 +61,7 @@ def test_json_carries_the_board(run):
         ("find 5..7", 2, "range"),
         ("find 8 --complete absent.txt", 2, "cannot read absent.txt"),
         ("verify absent.txt", 2, "cannot read absent.txt"),
-        ("draw example:jaenisch --out tour.pdf", 2, ".svg, .png or .gif"),
+        ("draw example:jaenisch --out tour.jpg", 2, ".svg, .png, .pdf or .gif"),
         ("draw example:jaenisch", 2, "--out"),
         ("draw example:jaenisch --out tour.svg --tour 0", 2, "from 1"),
         ("find 101 --out walk.gif", 3, "too large to draw"),

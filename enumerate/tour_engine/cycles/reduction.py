@@ -1,4 +1,4 @@
-"""Every problem as a weighted sum of cycle counts. docs/reductions.md has the whole table.
+"""Every problem as a weighted sum of cycle counts. docs/how-it-works/reductions.md has the whole table.
 
 An open tour is a cycle through one more vertex, the apex, which touches every square that may be an end.
 Unclosable tours are the open ones less those cut from closed ones. Symmetric tours are cycles of a folded

@@ -243,7 +243,7 @@ class _Assembly:
             say(f"Give each {'other ' * bool(self._chain)}block a closed tour.", lines=list(lines.values()))
             before, after = (_moves(self._table()), _moves(next_to)) if drawn else (set(), set())
             say(
-                f"Make {joins} join{'s' * (joins > 1)}: each exchanges a move of two tiles for two across.",
+                f"Make {joins} join{'s' * (joins > 1)}: each swaps two moves in blocks for two between them.",
                 lines=sorted(before & after),
                 added=sorted(after - before),
                 dropped=sorted(before - after),

@@ -16,7 +16,7 @@ _CHOICES_TOLD = 40
 _PATCHING_ROUNDS = 500
 _NARROW = {0: (7, 5000), 2: (9, 20_000), 6: (14, 100_000)}
 """By turn: the widest window that is searched, and the most states in a step."""
-_PATCHED = "Covered the board with separate circuits, and patched them together into one."
+_PATCHED = "Cover the board with separate circuits, and patch them together into one."
 
 
 def solve(task: Task, effort: Effort) -> list[int]:
@@ -118,7 +118,7 @@ def _narrate(task: Task, backtracker: Backtracker, effort: Effort) -> None:
             else:
                 effort.say(f"{move} leads to a dead end: rule it out.", lines=drawn(), dropped=[(v, u)])
 
-    effort.say("First take the forced moves: a square that needs two and has only two.", lines=drawn())
+    effort.say("Each square needs two moves, so where a square has only two, take both.", lines=drawn())
     backtracker.watch = watch
 
 

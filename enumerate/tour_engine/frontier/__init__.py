@@ -8,7 +8,7 @@ other side leaves the same, and the two join into the one cycle.
 
 So it goes on a board: a *cut* separates two *halves*, each is swept towards the cut, and states join when
 their degrees add up to 2 and their pairings make a single cycle. A *shard* pins the degrees of the first few
-cut squares. docs/frontier-walkthrough.md traces a tiny board, and docs/algorithms.md is the reference.
+cut squares. docs/how-it-works/frontier-engine.md explains the method.
 
 | a count goes through | whose kernels are in | and gets                                              |
 |----------------------|----------------------|-------------------------------------------------------|

@@ -2,7 +2,7 @@
 
 Each kernel and signature has one file. Its name says all that its code depends on, so there is no index to
 keep in step, and two processes can only write equivalent files. A checksum comes first, and a file that is
-damaged or unreadable is a miss, which the next save heals. docs/kernel-cache.md has the details.
+damaged or unreadable is a miss, which the next save heals. See docs/how-it-works/kernels.md.
 """
 
 import hashlib

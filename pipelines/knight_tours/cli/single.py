@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 import knight_tours as kt
 from knight_tours.cli.output import DONE, NO, Form, message, print_rows
@@ -10,9 +11,9 @@ from knight_tours.options import Option, PatternOptions, flag_of, options_of, sw
 from knight_tours.records import fields
 from knight_tours.single.options import (
     CompletionOptions,
+    DrawOptions,
     FindOptions,
     MethodOptions,
-    ReadingOptions,
     VerifyOptions,
 )
 from knight_tours.text import plural
@@ -41,7 +42,7 @@ def find(board: str | None, form: Form, **options: Given) -> None:
     otherwise, and compares any methods or tie-breaks that are listed with commas.
 
     Examples:
-      knight-tours find 8x8 --start e4
+      knight-tours find 8x8 --start e4 --out tour.png --numbers
       knight-tours find 1000x1000 --kind closed > tour.txt
       knight-tours find 50x50 --kind closed --symmetry quarter-turn
       knight-tours find 60x60 --method patching --out tour.png
@@ -105,26 +106,26 @@ def verify(file: str, form: Form, **options: Given) -> int:
 
 @command(
     _FILE,
-    ReadingOptions,
-    out=Option("PICTURE", "A name that ends in .svg, .png or .gif. Required."),
-    numbers=switch("Write each square's step in the picture."),
-    arrows=switch("Show each move's direction."),
+    DrawOptions,
+    out=Option("PICTURE", "A name that ends in .svg, .png, .pdf or .gif."),
     tour=Option("N", "Which tour, if FILE has several.", int),
     board=_ON_BOARD,
 )
 def draw(file: str, tour: int | None = None, **options: Given) -> None:
-    """Draw a tour as SVG, PNG, or a GIF of the knight walking.
+    """Draw a tour, or make a worksheet from it.
 
-    An unfinished or faulty path is drawn too, with a warning, and its wrong moves
-    in red.
+    A GIF shows the knight walking. An unfinished or faulty path is drawn too, with
+    its wrong moves in red. A worksheet has one solution, and is also printed.
 
     Examples:
       knight-tours draw example:jaenisch --out jaenisch.svg --numbers
-      knight-tours find 8x8 | knight-tours draw - --out walk.gif
+      knight-tours find 8x8 | knight-tours draw - --out walk.gif --speed 0.5
+      knight-tours find 5x5 | knight-tours draw - --puzzle 8 --out worksheet.pdf
     """
-    if "out" not in options:
+    if not options.keys() & {"out", "puzzle"}:
         raise BadInput("name the picture with --out, as in: --out tour.svg")
-    kt.draw(_file(file), nth=tour, **options)
+    if worksheet := kt.draw(_file(file), nth=tour, **options):
+        print(worksheet)
 
 
 @command(
@@ -157,9 +158,10 @@ def _only(group: type, options: dict[str, Given], when: str) -> dict[str, Given]
 
 
 def _print_trials(board: str | None, trials: int, form: Form, **options: Given) -> None:
+    from knight_tours.formats.questions import make_question
     from knight_tours.single.trials import trial_lines, trial_rows
 
-    rows = trial_rows(board, trials, **options)
+    rows = trial_rows(make_question(board, **options), trials, cast("MethodOptions", options))
     print(*trial_lines(rows), sep="\n") if form == "text" else print_rows(map(fields, rows), form)
 
 

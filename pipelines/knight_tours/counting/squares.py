@@ -9,7 +9,7 @@ from knight_tours import disk
 from knight_tours.counting.answering import PartDone
 from knight_tours.counting.asking import one_question
 from knight_tours.options import FilePath, Options, QuestionOptions, StoreOptions, file_path, keywords
-from knight_tours.pictures.heatmap import format_of, require_board, save_heatmap, table_heatmap
+from knight_tours.pictures.heatmap import format_of, rate_heatmap, require_board, save_heatmap, table_heatmap
 from knight_tours.question import Question
 from knight_tours.running import runner
 from knight_tours.running.runner import Run
@@ -62,14 +62,20 @@ def squares(
 
 
 def heatmap(table: "DataFrame", *, title: str | None = None) -> "Figure":
-    """A picture of a table from `squares`, by square or by move. Rows that were left out are drawn as 0."""
+    """A picture of a table from `squares` or `trials`. Counts that were left out are drawn as 0."""
     try:
-        question, total = Question.from_json(table.attrs["question"]), exact_int(table.attrs["total"])
-        moves = "from" in table.columns
+        question = Question.from_json(table.attrs["question"])
+        if "rate" in table.columns:
+            figure = rate_heatmap(question, table[["method", "tie_break", "start", "rate"]].itertuples(False))
+            figure.suptitle(title or "", parse_math=False)
+            return figure
+        moves, total = "from" in table.columns, exact_int(table.attrs["total"])
         keys = zip(table["from"], table["to"], strict=True) if moves else table["start"]
         given = dict(zip(keys, map(int, table["tours"]), strict=True))
     except (AttributeError, KeyError, TypeError, ValueError):
-        raise BadInput("heatmap needs a DataFrame from kt.squares, with its columns and its attrs") from None
+        raise BadInput(
+            "heatmap needs a table from kt.squares or kt.trials, with its columns and attrs"
+        ) from None
     names = question.names
     starts = tuple(given.get(name, 0) for name in names)
     through = tuple(given.get((names[u], names[v]), 0) for u, v in question.problem.graph.edges)

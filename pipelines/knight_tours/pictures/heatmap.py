@@ -5,9 +5,9 @@ strip is folded into bands, and a box is laid out layer by layer. A move that wr
 crosses a fold, is drawn as two pieces.
 """
 
-import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ from knight_tours import disk
 from knight_tours.notation import column_name
 from knight_tours.pictures.layers import Layers
 from knight_tours.pictures.route import picture_format
-from knight_tours.pictures.style import plain_style
+from knight_tours.pictures.style import figure_bytes, plain_style
 from knight_tours.question import Question
 from knight_tours.store.tables import Table
 from knight_tours.text import decimal_text
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 Point = tuple[float, float]
 _INK, _FAINT, _EMPTY, _HOLE = "#222222", "#9a9a9a", "#f1f1f1", "#bdbdbd"
-_WIDEST_INCHES = 11.0
+_NARROWEST_INCHES, _WIDEST_INCHES, _ABOVE_INCHES, _BELOW_INCHES = 4.0, 11.0, 0.5, 0.85
 _SMALLEST_POINTS = 4.2
 _LONGEST_EXACT = 27  # digits
 _PANELS_ACROSS = 3
@@ -57,12 +57,19 @@ def start_heatmap(board: Board, counts: Sequence[int], tours: int, *, title: str
     return sheet.figure
 
 
+def method_title(method: str, tie_break: object) -> str:
+    return f"{method}, ties: {tie_break}" if isinstance(tie_break, str) else method
+
+
 @plain_style()
-def rate_heatmap(board: Board, panels: Mapping[str, Mapping[Cell, float]]) -> "Figure":
-    """`panels` has, under each title, the share of successes from each square, from 0 to 1."""
+def rate_heatmap(question: Question, trials: Iterable[tuple[str, object, str, float]]) -> "Figure":
+    """A panel for each method. `trials` has a method, its tie-break, a start and its share of successes."""
     from matplotlib.colors import Normalize
 
-    sheet = _Sheet(board, 0.45, *panels)
+    cells, panels = dict(zip(question.names, question.cells, strict=True)), dict[str, dict[Cell, float]]()
+    for method, tie_break, start, rate in trials:
+        panels.setdefault(method_title(method, tie_break), {})[cells[start]] = rate
+    sheet = _Sheet(require_board(question), 0.45, *panels)
     scale = sheet.colour_bar(Normalize(0, 100), "Successes from the square (%)")
     for axes, rates in zip(sheet.panels, panels.values(), strict=True):
         sheet.axes = axes
@@ -126,13 +133,8 @@ def table_heatmap(table: Table, *, moves: bool, title: str | None = None) -> "Fi
     return draw(require_board(question), values, table.tours, title=title)
 
 
-@plain_style()
 def save_heatmap(figure: "Figure", path: Path) -> None:
-    """The same table always gives the same bytes."""
-    ending, data = format_of(path), io.BytesIO()
-    undated = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[ending]
-    figure.savefig(data, format=ending, dpi=200, bbox_inches="tight", facecolor="white", metadata=undated)
-    disk.write_file(path, data.getvalue())
+    disk.write_file(path, figure_bytes(figure, format_of(path), trim=True))
 
 
 def _in_lines(count: int) -> str:
@@ -170,8 +172,12 @@ class _Sheet:
         gap_across, gap_down = max(2.4 - wide, 0), 0.4  # inches between panels, which their titles need
         self.width = abreast * (wide + gap_across) - gap_across
         self.height = lines * (high + gap_down) - gap_down
+        margin = max(0.1, (_NARROWEST_INCHES - self.width) / 2)
+        self.width, self.height = self.width + 2 * margin, self.height + _ABOVE_INCHES + _BELOW_INCHES
         self.figure = Figure(figsize=(self.width, self.height))
-        grid = self.figure.add_gridspec(lines, abreast, left=0, right=1, bottom=0, top=1)
+        vars(self.figure)["_repr_png_"] = partial(figure_bytes, self.figure, "png", dpi=100)  # for notebooks
+        left, bottom, top = margin / self.width, _BELOW_INCHES / self.height, 1 - _ABOVE_INCHES / self.height
+        grid = self.figure.add_gridspec(lines, abreast, left=left, right=1 - left, bottom=bottom, top=top)
         grid.update(wspace=gap_across / wide, hspace=gap_down / high)
         limits = {"xlim": (-1.3, width + 0.3), "ylim": (height + 0.4, -1)}
         self.panels = [self.figure.add_subplot(grid[at], **limits) for at in range(len(titles))]
@@ -257,7 +263,9 @@ class _Sheet:
         length = min(max(0.6 * self.width, 2.4), 5) / self.width
         bar = self.figure.colorbar(
             scale,
-            self.figure.add_axes(((1 - length) / 2, -0.2 / self.height, length, 0.12 / self.height)),
+            self.figure.add_axes(
+                ((1 - length) / 2, (_BELOW_INCHES - 0.2) / self.height, length, 0.12 / self.height)
+            ),
             orientation="horizontal",
             format=ticker.FormatStrFormatter("%g"),
         )

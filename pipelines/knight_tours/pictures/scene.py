@@ -1,6 +1,5 @@
 """A board and what is drawn on it, as a matplotlib figure. One unit is a square, and y grows downwards."""
 
-import io
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -19,6 +18,7 @@ from PIL import Image
 
 from knight_tours.notation import column_name
 from knight_tours.pictures.layers import Layers
+from knight_tours.pictures.style import figure_bytes
 from tour_engine.model.board import KNIGHT, Board, Cell
 from tour_engine.model.places import legal_moves
 
@@ -73,11 +73,7 @@ class Scene:
         self._draw_board()
 
     def to_bytes(self, ending: str) -> bytes:
-        """As "svg" or "png"."""
-        data = io.BytesIO()
-        metadata = {"Date": None, "Creator": None} if ending == "svg" else {"Software": None}
-        self.figure.savefig(data, format=ending, dpi=self._dots_per_inch(), metadata=metadata)
-        return data.getvalue()
+        return figure_bytes(self.figure, ending, dpi=self._dots_per_inch())
 
     def camera(self, scale: float) -> Callable[[Sequence[Artist]], Image.Image]:
         """A function that photographs newly added artists on the empty board, and takes them off again."""

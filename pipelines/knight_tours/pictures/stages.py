@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, overload
 
 from knight_tours.notation import laid_out, size_name
 from knight_tours.options import FilePath
-from knight_tours.pictures.route import Picture, deliver, gif_of, picture_format
+from knight_tours.pictures.route import Look, Picture, deliver, gif_of, look_of, picture_format
 from knight_tours.pictures.style import plain_style
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Sketch
@@ -52,8 +52,8 @@ class Stage:
         return {self._board.cells[v]: text for v, text in self._sketch.labels.items()} if self._board else {}
 
     def draw(self, path: FilePath | None = None) -> Picture | None:
-        """Write an SVG or PNG, or without `path` return the picture."""
-        ending = picture_format(path, ("svg", "png"))
+        """Write an SVG, PNG or PDF, or without `path` return the picture."""
+        ending = picture_format(path, ("svg", "png", "pdf"))
         with plain_style():
             scene = _scene(self._board, [self.caption])
             _paint(scene, self._sketch)
@@ -77,7 +77,7 @@ class Stage:
 
 
 class Stages(Sequence[Stage]):
-    """The stages of one run of a method. In a notebook they show as a strip of pictures."""
+    """The stages of one run of a method. In a notebook they show as rows of pictures."""
 
     def __init__(self, board: Board | None, title: str, tell: Callable[[], Sequence[Sketch]]) -> None:
         """`tell` is not called until a stage is wanted."""
@@ -107,13 +107,13 @@ class Stages(Sequence[Stage]):
             return Stages(self._board, self._title, self._sketches[index].copy)
         return Stage(self._board, self._sketches[index])
 
-    def draw(self, path: FilePath) -> None:
+    def draw(self, path: FilePath, *, speed: float | None = None) -> None:
         """Write one HTML page or an animated GIF, by the ending of `path`."""
-        if check_stages(self._board, path) == "html":
+        if check_stages(self._board, path, look_of({"speed": speed})) == "html":
             data = self._html(page=True).encode()
         else:
             pauses = [1000 + round(1000 * _SECONDS_A_WORD * len(each.caption.split())) for each in self]
-            data = gif_of(list(self._frames(captioned=True)), pauses)
+            data = gif_of(list(self._frames(captioned=True)), pauses, speed)
         deliver(data, path)
 
     def __str__(self) -> str:
@@ -153,10 +153,14 @@ def _has_pictures(board: Board | None) -> bool:
     return board is not None and prod(board.sides) <= LARGEST_DIAGRAM
 
 
-def check_stages(board: Board | None, path: FilePath) -> str:
+def check_stages(board: Board | None, path: FilePath, look: Look) -> str:
     """The format, if the stages on this board can be drawn to `path`."""
+    if look.numbers or look.arrows:
+        raise BadInput(
+            "--numbers and --arrows are for the picture of a tour, so they cannot go with --explain"
+        )
     _drawable(board)
-    return picture_format(path, ("html", "gif"))
+    return picture_format(path, ("html", "gif"), look.speed)
 
 
 def _drawable(board: Board | None) -> Board:

@@ -1,8 +1,13 @@
 """The matplotlib settings of every picture, which a user's own must not change."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SETTINGS = {
     "svg.hashsalt": "knight-tours",
@@ -10,6 +15,7 @@ _SETTINGS = {
     "agg.path.chunksize": 5000,
     "path.simplify": False,
 }
+_VARYING = {"svg": ("Date", "Creator", "Format", "Type"), "png": ("Software",), "pdf": ("CreationDate",)}
 
 
 @contextmanager
@@ -20,3 +26,10 @@ def plain_style() -> Iterator[None]:
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A mask's name may have letters that the font lacks.
         yield
+
+
+def figure_bytes(figure: "Figure", ending: str, *, dpi: float = 200, trim: bool = False) -> bytes:
+    data, metadata = io.BytesIO(), dict.fromkeys(_VARYING[ending])
+    with plain_style():
+        figure.savefig(data, format=ending, dpi=dpi, metadata=metadata, bbox_inches="tight" if trim else None)
+    return data.getvalue()

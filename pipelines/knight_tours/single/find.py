@@ -21,7 +21,7 @@ from knight_tours.options import (
     true_or_false,
     whole_number,
 )
-from knight_tours.pictures.route import check_picture
+from knight_tours.pictures.route import check_picture, look_of
 from knight_tours.pictures.stages import Stage, Stages, check_stages
 from knight_tours.question import Question, motion_of, rule_of
 from knight_tours.question_row import QuestionRow
@@ -57,18 +57,23 @@ def find(board: object = None, **options: Unpack[FindOptions]) -> Tour:
     'e4'
     """
     search = search_for(*puzzle_of(board, options.get("complete"), options), options)
-    explain = true_or_false("explain", options.get("explain"))
+    explain, look = true_or_false("explain", options.get("explain")), look_of(options)
     if options.get("out") is None:
+        if any(look):
+            raise BadInput("--numbers, --arrows and --speed are for a picture: name one with --out")
         return search.tour([] if explain else None, aloud=explain)
     out = file_path("out", options["out"])
-    (check_stages if explain else check_picture)(search.question.board, out)
+    (check_stages if explain else check_picture)(search.question.board, out, look)
     try:
         tour = search.tour([] if explain else None)
     except (NoTour, Unfinished) as failure:
         if explain and hasattr(failure, "stages"):
-            failure.stages.draw(out)
+            failure.stages.draw(out, speed=look.speed)
         raise
-    (tour.stages if explain else tour).draw(out)
+    if explain:
+        tour.stages.draw(out, speed=look.speed)
+    else:
+        tour.draw(out, **look._asdict())
     return tour
 
 

@@ -1,7 +1,7 @@
 """The options for single tours, which are the functions' keywords and the commands' flags."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from knight_tours.options import BoardOptions, FilePath, Option, PatternOptions, TourOptions, switch
 
@@ -10,12 +10,25 @@ Written = FilePath | Iterable[object]
 Words = str | Iterable[str] | None
 
 _METHODS = "depth-first, backtracking, warnsdorff, euler, vandermonde, frame, quarters, blocks or patching"
-_OUT = "A picture of the tour (.svg, .png, .gif), --explain (.html, .gif) or --trials (.png, .svg, .pdf)."
+_OUT = "Draw the tour (.svg, .png, .pdf, .gif), --explain (.html, .gif) or --trials (.svg, .png, .pdf)."
 
 
 class ReadingOptions(BoardOptions, total=False):
     origin: Annotated[int | None, Option("0|1", "What pairs such as (1,2) count from, if in doubt.", int)]
     holes: Annotated[str | None, Option("CHARS", "The marks for holes in a numbered grid, such as . or -1.")]
+
+
+class LookOptions(TypedDict, total=False):
+    numbers: Annotated[bool, switch("Write each square's step in the picture.")]
+    arrows: Annotated[bool, switch("Show each move's direction.")]
+    speed: Annotated[float | None, Option("X", "Play a GIF X times as fast: 0.5 is slower.", float)]
+
+
+class DrawOptions(LookOptions, ReadingOptions, total=False):
+    puzzle: Annotated[
+        int | None, Option("N", "Make a worksheet, with N numbers left in if that will do.", int)
+    ]
+    seed: Annotated[int | None, Option("S", "Another seed leaves other numbers in.", int)]
 
 
 class VerifyOptions(PatternOptions, ReadingOptions, total=False):
@@ -36,7 +49,7 @@ class MethodOptions(SearchOptions, total=False):
     out: Annotated[FilePath | None, Option("FILE", _OUT)]
 
 
-class FindOptions(MethodOptions, ReadingOptions, total=False):
+class FindOptions(MethodOptions, LookOptions, ReadingOptions, total=False):
     explain: Annotated[bool, switch("Tell the method's stages, on standard error or in --out.")]
     semimagic: Annotated[bool, switch("On 8x8: every row and column sums to 260.")]
     complete: Annotated[Written | None, Option("FILE", "A partly numbered grid, or the first squares.")]

@@ -10,7 +10,7 @@ from knight_tours import records
 from knight_tours.formats.questions import make_question
 from knight_tours.notation import laid_out
 from knight_tours.options import file_path, keywords, only_given, whole_number
-from knight_tours.pictures.heatmap import format_of, rate_heatmap, require_board, save_heatmap
+from knight_tours.pictures.heatmap import format_of, method_title, rate_heatmap, require_board, save_heatmap
 from knight_tours.question import Question
 from knight_tours.single.find import Search, goal_of, search_for
 from knight_tours.single.options import MethodOptions, Words
@@ -57,13 +57,14 @@ def trials(board: object, trials: int = 100, **options: Unpack[MethodOptions]) -
     Several methods or tie-breaks are compared. The usual method is Warnsdorff's rule, with one pass.
     `time_limit` is for each trial, by default 1 s, and `out` names a heat map to write.
     """
-    return records.frame(Trials, trial_rows(board, trials, **options))
+    table = records.frame(Trials, trial_rows(question := make_question(board, **options), trials, options))
+    table.attrs = {"question": question.to_json()}  # for `heatmap`
+    return table
 
 
-def trial_rows(board: object, trials: int, **options: Unpack[MethodOptions]) -> Iterator[Trials]:
+def trial_rows(question: Question, trials: int, options: MethodOptions) -> Iterator[Trials]:
     """The rows as they are ready, and after the last the heat map."""
-    question, trials = make_question(board, **options), whole_number("trials", trials, 1)
-    searches, rows = list(_searches(question, options)), []
+    trials, searches, rows = whole_number("trials", trials, 1), list(_searches(question, options)), []
     if out := None if options.get("out") is None else file_path("out", options["out"]):
         require_board(question)
         format_of(out)
@@ -74,8 +75,7 @@ def trial_rows(board: object, trials: int, **options: Unpack[MethodOptions]) -> 
             rows.append(_from_one_start(search, start, trials))
             yield rows[-1]
     if out:
-        panels = {title: {row._start: row.rate for row in group} for title, group in _by_method(rows).items()}
-        save_heatmap(rate_heatmap(require_board(question), panels), out)
+        save_heatmap(rate_heatmap(question, ((r.method, r.tie_break, r.start, r.rate) for r in rows)), out)
         log.info("Wrote %s.", out)
 
 
@@ -159,6 +159,5 @@ def _from_one_start(search: Search, start: Cell, trials: int) -> Trials:
 def _by_method(rows: Iterable[Trials]) -> dict[str, list[Trials]]:
     groups: dict[str, list[Trials]] = {}
     for row in rows:
-        title = f"{row.method}, ties: {row.tie_break}" if row.tie_break else row.method
-        groups.setdefault(title, []).append(row)
+        groups.setdefault(method_title(row.method, row.tie_break), []).append(row)
     return groups

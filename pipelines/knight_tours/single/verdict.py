@@ -1,7 +1,7 @@
 """What `verify` says of a route on a board: its first fault, or its properties."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -89,14 +89,7 @@ class Verdict:
         if not self.valid or self.rows is None:
             return "\n".join([*lines, self.hint] if self.hint else lines)
         lines.append(f"Symmetries: {'; '.join(self.symmetry_sentences) or 'none'}.")
-        if features := self.features:
-            lines.append(f"Crossings: {features['crossings']}. Turns: {features['turns']}.")
-            for title, prefix in (("Angles", "angle_"), ("Slopes", "slope_")):
-                counts = {
-                    name.removeprefix(prefix): n for name, n in features.items() if prefix in name and n
-                }
-                listed = ", ".join(f"{n} at {degrees}" for degrees, n in counts.items())
-                lines += [f"{title} (degrees): {listed}."] * bool(counts)
+        lines += feature_lines(self.features) if self.features else []
         sums = {"Row": self.row_sums, "Column": self.column_sums, "Diagonal": self.diagonal_sums}
         lines += [f"{line} sums: {_abridged(values, 30)}" for line, values in sums.items() if values]
         return "\n".join([*lines, self._about_sums()] if self.row_sums else lines)
@@ -113,6 +106,15 @@ class Verdict:
             same, other = ("row", "columns") if rows else ("column", "rows")
             return f"Every {same} sums to {row if rows else column}, but the {other} differ."
         return "Not semimagic: neither the rows nor the columns have one sum."
+
+
+def feature_lines(features: Mapping[str, int | str]) -> list[str]:
+    lines = [f"Crossings: {features['crossings']}. Turns: {features['turns']}."]
+    for title, prefix in (("Angles", "angle_"), ("Slopes", "slope_")):
+        counts = {name.removeprefix(prefix): n for name, n in features.items() if prefix in name and int(n)}
+        listed = ", ".join(f"{n} at {degrees}" for degrees, n in counts.items())
+        lines += [f"{title} (degrees): {listed}."] * bool(counts)
+    return lines
 
 
 def judge(route: Route, kind: Kind | None = None) -> Verdict:

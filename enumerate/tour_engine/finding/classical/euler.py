@@ -127,7 +127,8 @@ class _Walk:
         at = next(k for k in steps if not self._free.isdisjoint(neighbours[path[k - 1]]))
         beside = self._name(min(self._free.intersection(neighbours[path[at - 1]])))
         self._note(
-            f"The ends are a move apart, so the path is closed. Step {at} touches {beside}, which is free.",
+            "The ends are a move apart, so the path is closed. "
+            f"Step {at} is a move from square {beside}, which is not yet visited.",
             closed=True,
             chosen=[path[at - 1]],
         )
@@ -156,7 +157,7 @@ class _Walk:
         path[k:] = path[: k - 1 : -1]
         t = len(path)
         self._note(
-            f"Flip: step {t} touches step {k}, so renumber {k + 1} to {t} backwards. "
+            f"Flip: step {t} is a move from step {k}, so renumber {k + 1} to {t} backwards. "
             f"The path now ends on {self._goal.name(path[-1])}.",
             added=[(path[k - 1], path[k])],
             dropped=[(path[k - 1], path[-1])],
@@ -175,7 +176,7 @@ class _Walk:
         if not self._free:
             return "Every square is now visited."
         letters = [letter for v, letter in self._letters.items() if v in self._free]
-        return f"Still free: {', '.join(letters) or f'{len(self._free):,} squares'}."
+        return f"Not yet visited: {', '.join(letters) or f'{len(self._free):,} squares'}."
 
     def _note(self, caption: str, **drawn: Any) -> None:
         if len(self.stages) == _STAGES_TOLD:

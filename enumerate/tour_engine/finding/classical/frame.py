@@ -31,7 +31,8 @@ def frame(goal: Goal, effort: Effort) -> list[int]:
     names = [letter(i) if i < centre else letter(i - centre).upper() for i in range(len(circuits))]
     letters = {v: name for name, circuit in zip(names, circuits, strict=True) for v in circuit}
     effort.say(
-        f"The {frames[-1] + 1} frames fall into {len(circuits)} circuits; capitals mark the centre's.",
+        f"Peel the board into {frames[-1] + 1} frames, two squares deep. Their moves form {len(circuits)} "
+        "loops, or circuits, each with its own letter. The centre's letters are capitals.",
         labels=letters,
         lines=list(map(looped, circuits)),
     )

@@ -27,7 +27,8 @@ def quarters(goal: Goal, effort: Effort) -> list[int]:
     examine(goal.task())
     letters = [_QUARTER[row % 4][col % 4] for row, col in board.cells]
     labels = dict(enumerate(letters))
-    effort.say("Letter the quarters: l and p form diamonds, e and a form squares.", labels=labels)
+    shapes = "The four squares of l or p in a quarter form a diamond, and those of e or a form a square."
+    effort.say(f"Give every 4x4 quarter the same letters. {shapes}", labels=labels)
     vowel = [letter in "ea" for letter in letters]
     choose = effort.random.choice
     first = goal.start or 0
@@ -50,7 +51,7 @@ def quarters(goal: Goal, effort: Effort) -> list[int]:
             for part in parts:
                 path += part
                 ends = f"from {goal.name(part[0])} to {goal.name(part[-1])}"
-                caption = f"Cover system {letters[part[0]]} {ends}."
+                caption = f"Visit the squares marked {letters[part[0]]}, {ends}."
                 effort.say(caption, path, labels=unvisited(labels, path), chosen=part)
             return path + tail[1:]
     raise Unfinished(f"gave up: the method of quarters failed {_ATTEMPTS} times; the auto method is surer")

@@ -88,7 +88,8 @@ def _narrate(goal: Goal, effort: Effort, path: list[int], last: int | None) -> N
         )
         counts = ", ".join(f"{goal.name(u)} has {count}" for u, count in onward.items())
         effort.say(
-            f"Onward moves from the squares that {step} reaches: {counts}. Take {goal.name(there)}, {why}.",
+            f"Count the onward moves of each square that the piece can reach: {counts}. "
+            f"Move to {goal.name(there)}, {why}.",
             path[:step],
             labels={u: f"({count})" for u, count in onward.items()},
             chosen=[there],
