@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from knight_tours import BadInput
 from knight_tours.formats.questions import make_question
 from knight_tours.published import values as published
-from knight_tours.published.bfiles import format_term, parse_terms, read_bfile
+from knight_tours.published.bfiles import parse_terms, read_bfile
 from knight_tours.published.sequences import SEQUENCES, find_sequence
 
 SIX = SEQUENCES["A175881"]
@@ -102,7 +102,7 @@ def test_b_files_are_read_leniently(tmp_path, text):
     path.write_text(text, encoding="utf-16")
     bfile = read_bfile(path)
     assert bfile.terms == {5: 8, 6: 9862}
-    assert bfile.lookup(make_question("5x6", kind="closed", directed=True)) == [
+    assert bfile.values.lookup(make_question("5x6", kind="closed", directed=True)) == [
         ("A175881(5) in B175881 (1).txt", 16, False)
     ]
 
@@ -110,7 +110,7 @@ def test_b_files_are_read_leniently(tmp_path, text):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("terms.txt", "1 0", "known by its name"),
+        ("terms.txt", "1 0", "not named after an OEIS entry"),
         ("b000045.txt", "1 1", "not one of the known"),
         ("b175881.txt", "# nothing", "no terms"),
         ("b175881.txt", "1 0\n6 9,862", "line 2"),
@@ -128,22 +128,23 @@ def test_bad_b_files(tmp_path, name, text, cause):
 def test_a_convention_for_one_square_is_not_compared(tmp_path):
     (tmp_path / "b140519.txt").write_text("1 1\n2 3\n")
     bfile = read_bfile(tmp_path / "b140519.txt")
-    assert bfile.lookup(make_question(1, kind="closed", piece="king")) == []
-    assert bfile.lookup(make_question(2, kind="closed", piece="king"))[0].tours == 3
+    assert bfile.values.lookup(make_question(1, kind="closed", piece="king")) == []
+    assert bfile.values.lookup(make_question(2, kind="closed", piece="king"))[0].tours == 3
 
 
 def test_halving_does_not_hide_a_wrong_term(tmp_path):
     (tmp_path / "b118067.txt").write_text("4 17\n")
-    (value,) = read_bfile(tmp_path / "b118067.txt").lookup(make_question("3x4", kind="open", directed=False))
+    (value,) = read_bfile(tmp_path / "b118067.txt").values.lookup(
+        make_question("3x4", kind="open", directed=False)
+    )
     assert value.tours < 0 and "odd" in value.reference
 
 
 def test_terms_of_any_length():
-    line = format_term(6, 10**5000 + 1)
-    assert line == f"6 1{'0' * 4999}1\n"
+    line = f"6 1{'0' * 4999}1\n"
     assert parse_terms(line, SIX, "f") == {6: 10**5000 + 1}
 
 
 @given(st.dictionaries(st.integers(1, 9999), st.integers(0, 10**90), min_size=1))
 def test_b_files_read_back(terms):
-    assert parse_terms("".join(map(format_term, terms, terms.values())), SIX, "f") == terms
+    assert parse_terms("".join(f"{n} {tours}\n" for n, tours in terms.items()), SIX, "f") == terms

@@ -9,7 +9,7 @@ import pytest
 
 import knight_tours as kt
 from counting_fixtures import made_up
-from knight_tours.publishing import confirm, cross_checks, evidence
+from knight_tours.publishing import cross_checks, evidence, second_count
 from knight_tours.running import patience
 from knight_tours.store.shards import Record
 from knight_tours.store.verdicts import confirmations
@@ -147,7 +147,7 @@ def test_an_interrupted_second_count_resumes(cli, monkeypatch):
 
     words = ("confirm", "6x7", "--kind", "closed", *QUICK)
     with monkeypatch.context() as patch:
-        patch.setattr(confirm, "carry_out", half)
+        patch.setattr(second_count, "carry_out", half)
         assert cli(*words).status == 130
     ran = cli(*words, "--json")
     assert "resuming" in ran.err and ran.rows[0]["confirmations"] == 2
@@ -206,3 +206,53 @@ def test_a_saved_plan_is_counted_even_after_two_confirmations(cli):
     kt.plan("6x6", kind="closed", plan_seed=1, out="other.json")
     assert kt.confirm("6x6", plan="other.json", seconds=0.1, results="results").confirmations == 3
     assert cli("confirm", "6x6", "--plan", "other.json", "--checks-only").status == 2
+
+
+def test_a_list_of_boards_gets_one_page(cli):
+    ran = cli("confirm", "3x4..5", ".../.#./...", *QUICK, "--out", "page.md")
+    page = Path("page.md").read_text()
+    assert ran.status == 0 and list(kt.load()["confirmations"]) == [2, 2, 1]
+    assert "| open 3x4, directed | 16 | confirmed by 2 independent runs | A118067(4) |" in page
+    assert re.findall(r"(?m)^##? .*", page)[:2] == [
+        "# The counts of 3 questions",
+        "## The count of open 3x4, directed",
+    ]
+    assert page.count("### To repeat it") == 2 and "| 0 | zero by a theorem |" in page
+
+
+def test_a_strip_is_confirmed_by_one_more_sweep_and_checked_at_its_end():
+    found = kt.confirm("3x20..60:2", kind="closed", seconds=0.1)
+    assert found.tours == list(kt.counts("3x20..60:2", kind="closed")["tours"]) and found.confirmations == 2
+    assert found.runs["plan"].nunique() == 2
+    assert re.findall(r"## The count of closed (\w+)", found.page) == ["3x58", "3x60"]
+
+
+def test_a_list_of_pairs_is_still_one_graph_and_a_job_file_is_many(tmp_path):
+    assert kt.confirm([(3, 4), (4, 5), (5, 3)], seconds=0.1).tours == 6
+    (job := tmp_path / "job.toml").write_text(
+        '[[count]]\nboards = ["3x3", "3x4"]\npiece = "king"\nkind = "closed"'
+    )
+    assert kt.confirm(job, seconds=0.1).tours == [
+        kt.count(b, piece="king", kind="closed") for b in (3, (3, 4))
+    ]
+    with pytest.raises(kt.BadInput, match="--plan is for one question"):
+        kt.plan("3x4", out=tmp_path / "plan.json")
+        kt.confirm("3x4..7", plan=tmp_path / "plan.json")
+
+
+def test_what_is_left_undone_is_said_and_the_rest_is_kept(cli, monkeypatch):
+    cli("count", "6x6", "--kind", "open")
+    cli("confirm", "3x4", *QUICK)
+    monkeypatch.setattr(patience, "DAY", 0)
+    ran = cli("confirm", "6x6", "3x4", *QUICK, "--out", "page.md")
+    undone = "open 6x6, directed is counted only once. The second count and the other checks are left undone"
+    assert ran.status == 3 and undone in ran.err and "--force" in ran.err
+    assert (
+        undone in Path("page.md").read_text() and "| open 3x4, directed | 16 |" in Path("page.md").read_text()
+    )
+
+
+def test_one_wrong_count_in_a_list_fails_it_and_is_on_the_page(cli, monkeypatch):
+    plant(monkeypatch, lambda tours: tours + 4)
+    ran = cli("confirm", "3x4", *BOARD, "--out", "page.md")
+    assert ran.status == 1 and "- CONFLICT: closed 4x5" in Path("page.md").read_text()

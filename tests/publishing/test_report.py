@@ -81,18 +81,17 @@ def test_users_text_stays_text(page):
 
 def test_every_picture_is_in_the_page(page):
     kinds = [alt.partition(":")[0] for alt in page.all("img", "alt")]
-    assert kinds == [
-        "Square boards",
-        "Strips",
-        "Tours from each square",
-        "Tours through each move",
-        "Processor time",
-        "Peak memory",
-    ]
+    assert kinds == ["Square boards", "Strips", "Tours from each square", "Tours through each move"]
     for address in page.all("img", "src"):
         svg = base64.b64decode(address.removeprefix("data:image/svg+xml;base64,"))
         assert ElementTree.fromstring(svg).tag.endswith("svg")
     assert "7.00000" in page.text
+
+
+def test_a_twisted_board_is_no_term_of_the_strip_across_it():
+    rows = [row(size, 7, wrap="mobius") for n in range(4, 8) for size in ((3, n), (n, 3))]
+    (strip,) = series.strips_of(rows)
+    assert [each.board for each in strip.rows] == ["3x4", "3x5", "3x6", "3x7"]
 
 
 def test_growth_ignores_parity_and_doubtful_counts():

@@ -58,10 +58,11 @@ def run(job_file: str, form: Form, dry_run: bool = False, **options: Given) -> i
     """
     from knight_tours.cli.answers import print_outcomes
     from knight_tours.cli.table import print_table
-    from knight_tours.counting.count import job, job_outcomes
+    from knight_tours.counting.asking import read_job
+    from knight_tours.counting.count import job_outcomes
     from knight_tours.counting.guesses import guesses
 
-    tables = job(job_file, options, Path(RESULTS))
+    tables = read_job(job_file, options, Path(RESULTS))
     if not dry_run:
         return print_outcomes(job_outcomes(tables), form)
     rows = list(guesses(tables))

@@ -1,9 +1,10 @@
 """The commands that give many tours."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from knight_tours.cli.output import Form, message, print_rows
+from knight_tours.cli.output import Form, message, print_facts, print_rows
 from knight_tours.cli.parsing import BOARD, Given, command
 from knight_tours.options import Option, QuestionOptions, RunOptions, switch
 from knight_tours.text import plural
@@ -76,12 +77,21 @@ def _deliver(stream: "Stream", form: Form) -> int:
     if stream.out:
         message(f"Wrote {plural(stream.save(), 'tour')} to {stream.out}.")
     elif form == "csv":
-        lines = (line for text in stream.text(sys.stdout) for line in text.splitlines())
-        names = stream.columns()
-        print_rows((dict(zip(names, line.split("\t"), strict=True)) for line in lines), form)
+        print_rows(_rows(stream), form)
+    elif form == "text" and stream.features and sys.stdout.isatty():  # A table would be too wide to read.
+        from knight_tours.single.verdict import feature_lines
+
+        for number, row in enumerate(_rows(stream), 1):
+            print_facts({f"{number}.": row["tour"]})
+            print(*feature_lines(row), f"Symmetries: {row.get('symmetries', 'none')}.\n", sep="\n")
     else:
         heading = "\t".join(stream.columns()) + "\n" if stream.features and form == "text" else ""
         for text in stream.text(sys.stdout, as_json=form == "json"):
             print(heading + text, end="", flush=True)
             heading = ""
     return stream.given
+
+
+def _rows(stream: "Stream") -> Iterator[dict[str, str]]:
+    names, lines = stream.columns(), (line for text in stream.text(sys.stdout) for line in text.splitlines())
+    return (dict(zip(names, line.split("\t"), strict=True)) for line in lines)

@@ -26,6 +26,13 @@ BOARD = Argument("BOARD", f"{_FORMS}.")
 BOARDS = Argument("BOARD", f"{_FORMS}; or a range: 5..7, 3x4..30, 6x2..40:2.", "+")
 RESULTS = "results"
 """The usual `--results`."""
+_SECTIONS = {
+    "which tours": ["kind", "start", "end", "directed", "distinct", "symmetry", "through", "avoid"],
+    "other pieces and boards": ["piece", "wrap", "free"],
+    "running": ["results", "jobs", "memory", "force", "recount"],
+    "long counts": ["part", "dask", "engine", "plan", "plan_seed", "effort"],
+}
+"""The shared options as `--help` lists them, the common ones first."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +72,20 @@ class Command:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
+            add_help=False,
         )
+        parser.add_argument("-h", "--help", action="help", help=argparse.SUPPRESS)
         if self.argument:
             parser.add_argument("argument", **self.argument._asdict())
-        for name, option in self.options.items():
-            _add(parser, name, option)
+        shared = {name for names in _SECTIONS.values() for name in names}
+        for title, names in (
+            {"what to do": [each for each in self.options if each not in shared]} | _SECTIONS
+        ).items():
+            section = parser.add_argument_group(title)
+            for name in filter(self.options.__contains__, names):
+                _add(section, name, self.options[name])
         if "form" in inspect.signature(self.run).parameters:
-            forms = parser.add_mutually_exclusive_group()
+            forms = parser.add_argument_group("for other programs").add_mutually_exclusive_group()
             for form, help in (("json", "one JSON object a line"), ("csv", "CSV, safe for a spreadsheet")):
                 forms.add_argument(
                     f"--{form}", dest="form", action="store_const", const=form, help=f"Print {help}."
@@ -94,11 +108,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _usage(argument: Argument | None) -> str:
-    forms = {None: "{} ", "+": "{}... ", "?": "[{}] "}
+    forms = {None: "{} ", "+": "{}... ", "?": "[{}] ", "*": "[{}...] "}
     return forms[argument.nargs].format(argument.metavar) if argument else ""
 
 
-def _add(parser: argparse.ArgumentParser, name: str, option: Option) -> None:
+def _add(parser: argparse._ArgumentGroup, name: str, option: Option) -> None:
     flag, help = flag_of(name), option.help.replace("%", "%%")
     if name == "progress":
         parser.set_defaults(progress=True)

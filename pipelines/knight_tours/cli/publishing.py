@@ -1,90 +1,74 @@
 """The commands that check and publish counts."""
 
+from pathlib import Path
+
 import knight_tours as kt
 from knight_tours.cli import output
 from knight_tours.cli.output import Form
-from knight_tours.cli.parsing import BOARD, RESULTS, Argument, Given, command
-from knight_tours.options import MachineOptions, Option, QuestionOptions, RunOptions, switch
-from knight_tours.published.sequences import SEQUENCES
+from knight_tours.cli.parsing import RESULTS, Argument, Given, command
+from knight_tours.options import MachineOptions, Option, QuestionOptions, switch
+from knight_tours.publishing.options import BFileOptions, CheckOptions, ConfirmOptions
 from knight_tours.text import plural, printable
+
+_BOARDS = "sizes, ranges such as 6x2..40:2, mask files or graph files; or a job file"
 
 
 @command(
-    None,
+    Argument("BOARD", f"What a --bfile counts, unless its name says so: {_BOARDS}.", "*"),
+    CheckOptions,
     "results",
-    MachineOptions,
-    bfile=Option("FILE", "Also compare with an OEIS b-file, such as b175881.txt. Repeatable.", list),
-    recompute=Option("N", "Count N random stored shards again.", int),
-    seed=Option("S", "Makes that choice repeatable.", int),
 )
-def check(form: Form, results: str = RESULTS, **options: Given) -> None:
+def check(boards: list[str] | None, form: Form, results: str = RESULTS, **options: Given) -> None:
     """Compare the stored counts with published values and each other.
 
     It changes nothing.
 
     Examples:
       knight-tours check
-      knight-tours check --results results/records --bfile b175881.txt
+      knight-tours check --bfile b175881.txt
+      knight-tours check --bfile mine.txt 5x3..20 --kind closed --offset 3
       knight-tours check --results results/records --recompute 10
     """
     from knight_tours.cli.table import print_counts
     from knight_tours.publishing.check import checked
 
-    print_counts(checked(results, **options), form)
+    print_counts(checked(results, boards or (), options), form)
 
 
-@command(
-    BOARD,
-    QuestionOptions,
-    RunOptions,
-    "effort",
-    out=Option("FILE.md", "Write the evidence here."),
-    checks_only=switch("Leave out the second full count."),
-    reorder=Option("PERCENT", "The share of the work to sweep in other orders. By default, 2.", float),
-    seconds=Option("S", "For the estimate. By default, from 2 to 60.", float),
-    seed=Option("S", "For the estimate and the shards.", int),
-    plan=Option("FILE", "A saved plan for the second count. It says the kind too."),
-)
-def confirm(board: str, form: Form, results: str = RESULTS, **options: Given) -> None:
+@command(Argument("BOARD", f"One or more {_BOARDS}.", "+"), ConfirmOptions)
+def confirm(boards: list[str], form: Form, **options: Given) -> None:
     """Count again by an independent route, and write the evidence.
 
     The first count is made too, unless it is stored. An interrupted count resumes.
 
     Examples:
       knight-tours confirm 7x7 --kind open --out open-7x7.md
+      knight-tours confirm 5x3..12 --start top-left --out evidence.md
       knight-tours confirm 8x8 --kind closed --checks-only --reorder 10
     """
     from knight_tours.cli.table import print_counts
+    from knight_tours.publishing.confirm import confirmed
 
-    print_counts(kt.confirm(board, results=results, **options).rows, form)
+    rows = confirmed(boards, options, Path(RESULTS)).rows
+    print_counts(list({row.question: row for row in rows}.values()) if form == "text" else rows, form)
 
 
-@command(
-    Argument("SEQUENCE|RANGE", f"Boards, such as 6x2..40:2, or one of {', '.join(sorted(SEQUENCES))}."),
-    QuestionOptions,
-    RunOptions,
-    "engine",
-    "recount",
-    terms=Option("N", "How many. A sequence needs this.", int),
-    offset=Option("N", "A range's first index. By default, 1.", int),
-    out=Option("FILE", "Write the b-file here, once every term is there."),
-)
-def bfile(sequence: str, results: str = RESULTS, **options: Given) -> None:
-    """Count an OEIS sequence or a range of boards as a b-file.
+@command(Argument("SEQUENCE", f"An OEIS number such as A175881; or {_BOARDS}.", "+"), BFileOptions)
+def bfile(sequence: list[str], **options: Given) -> None:
+    """Count an OEIS sequence or any list of boards as a b-file.
 
     Terms are stored, reused and compared with published values like any count.
 
     Examples:
       knight-tours bfile A175881 --terms 20
-      knight-tours bfile A169764 --terms 1000 --out b169764.txt
-      knight-tours bfile 5x3..20 --start top-left --offset 3
+      knight-tours bfile A001230 --terms 4 --data
+      knight-tours bfile 5x3..20 --start top-left --offset 3 --out b.txt
+      knight-tours bfile ring1.txt ring2.txt ring3.txt --kind closed
     """
     from knight_tours.publishing.bfile import lines
 
-    if "out" in options:
-        kt.bfile(sequence, results=results, **options)
-    else:
-        for line in lines(sequence, results=results, **options):
+    for line in lines(sequence, options, Path(RESULTS)):
+        if "out" not in options:
             print(line, end="", flush=True)
 
 
@@ -127,7 +111,7 @@ def report(**options: Given) -> None:
     """Write one self-contained HTML page on a results folder.
 
     It shows the counts and their status, their growth, heat maps of the tables
-    made by 'squares', and each engine's time and memory.
+    made by 'squares', and the time and memory of the longest runs.
 
     Examples:
       knight-tours report

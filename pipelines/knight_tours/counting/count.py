@@ -1,17 +1,12 @@
 """`count`, `counts` and `run`: the exact number of tours of a board, of many, or of those in a job file."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Unpack
 
 from knight_tours.counting.answering import Answer, Outcome, count_questions
-from knight_tours.counting.asking import all_questions, one_question
-from knight_tours.formats.job_files import read_job_file
+from knight_tours.counting.asking import Job, all_questions, one_question, read_job
 from knight_tours.options import CountOptions, FilePath, Options, StoreOptions, keywords
-from knight_tours.question import Question
 from knight_tours.records import frame
-from knight_tours.settings import Settings
-from knight_tours.store.recipes import read_recipe
 from tour_engine.errors import Inconsistent
 
 if TYPE_CHECKING:
@@ -50,19 +45,12 @@ def run(
     """
     from knight_tours.counting.guesses import Guess, guesses
 
-    tables = job(job_file, {"engine": engine, **options})
+    tables = read_job(job_file, {"engine": engine, **options})
     return frame(Guess, guesses(tables)) if dry_run else _answers(job_outcomes(tables))
 
 
 def outcomes(boards: object, options: Options, usual_kind: str | None = "open") -> Iterator[Outcome]:
     return count_questions(*all_questions(boards, options, usual_kind))
-
-
-Job = Sequence[tuple[Sequence[Question], Settings]]
-
-
-def job(job_file: FilePath, options: Options, usual_results: Path | None = None) -> Job:
-    return read_job_file(job_file, usual_results, lambda plan: read_recipe(plan).question.kind, **options)
 
 
 def job_outcomes(tables: Job) -> Iterator[Outcome]:

@@ -79,9 +79,10 @@ def named_symmetry(value: object) -> str | None:
 def check_conditions(question: Question) -> None:
     """Refuse what cannot go together."""
     if question.start is not None and question.start == question.end:
+        remedy = "for tours that return to their start, use --kind closed without --end"
         raise BadInput(
-            "--start and --end are the same square, but a tour visits each square once; "
-            "for tours that return to their start, use --kind closed without --end"
+            f"--start and --end are the same square of {question.name}, but a tour visits each square once; "
+            + (remedy if question.squares > 2 else "leave that board out, or begin the range after it")
         )
     if both := set(question.through).intersection(question.avoid):
         raise BadInput(f"{question.move_name(min(both))} is given to both --through and --avoid")

@@ -43,6 +43,13 @@ class Sequence:
             f", symmetry {self.symmetry}" if self.symmetry else ""
         )
 
+    def term(self, n: int) -> str:
+        return f"{self.name}({n})"
+
+    def has(self, n: int) -> bool:
+        """Whether term n is a count."""
+        return n >= self.offset and self.convention(n) is None
+
     def question(self, n: int) -> Question:
         board = Board(*self.shape.size(n), leaps=PIECES[self.piece], layers=self.shape.layers(n))
         return Question(
@@ -61,6 +68,28 @@ class Sequence:
     def convention(self, n: int) -> int | None:
         """Term n, if it is a convention rather than a count."""
         return self.one_square if self.shape.size(n) == (1, 1) else None
+
+
+@dataclass(frozen=True)
+class Family:
+    """A user's own sequence of questions, which answers as a `Sequence` does."""
+
+    name: str
+    title: str
+    offset: int
+    questions: list[Question]
+
+    def term(self, n: int) -> str:
+        return f"a({n})"
+
+    def has(self, n: int) -> bool:
+        return 0 <= n - self.offset < len(self.questions)
+
+    def question(self, n: int) -> Question:
+        return self.questions[n - self.offset]
+
+    def convention(self, n: int) -> None:
+        return None
 
 
 def _strip(rows: int, step: int = 1) -> Shape:
@@ -125,5 +154,8 @@ def find_sequence(name: str) -> Sequence:
         raise BadInput(f"{quote(name)} is not an OEIS number such as A175881")
     number = f"A{int(match[1]):06}"
     if number not in SEQUENCES:
-        raise BadInput(f"{number} is not one of the known sequences: {', '.join(sorted(SEQUENCES))}")
+        raise BadInput(
+            f"{number} is not one of the known sequences: {', '.join(sorted(SEQUENCES))}. "
+            "For any other, give its boards, such as 5x3..20"
+        )
     return SEQUENCES[number]

@@ -1,121 +1,127 @@
-"""`bfile`: the terms of an OEIS sequence, or of any range of boards."""
+"""`bfile`: the terms of an OEIS sequence, or of any list of boards."""
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple, Unpack
+from itertools import accumulate, groupby
+from pathlib import Path
+from typing import Unpack
 
 from knight_tours import disk
-from knight_tours.counting.answering import Answer, count_questions
-from knight_tours.formats.questions import make_questions
+from knight_tours.counting.answering import Answer
+from knight_tours.counting.asking import Job, as_list
+from knight_tours.counting.count import job_outcomes
 from knight_tours.formats.sizes import MAX_BOARDS
-from knight_tours.options import CountOptions, FilePath, Options, keywords, out_path, whole_number
-from knight_tours.published.bfiles import SIGNATURE, format_term
+from knight_tours.options import Options, keywords, only_given, out_path, true_or_false, whole_number
+from knight_tours.published.bfiles import SIGNATURE
 from knight_tours.published.known import is_published
-from knight_tours.published.sequences import find_sequence
+from knight_tours.published.sequences import Family, Sequence
 from knight_tours.publishing.evidence import standing
-from knight_tours.question import MAX_SQUARES, Question
+from knight_tours.publishing.options import BFileOptions
+from knight_tours.publishing.terms import family_of, oeis_sequence
+from knight_tours.question import MAX_SQUARES
 from knight_tours.settings import make_settings
 from knight_tours.store.rows import Count
+from knight_tours.text import decimal_text
 from knight_tours.version import __version__
 from tour_engine.errors import BadInput, TooLarge, Unfinished
 
 log = logging.getLogger(__name__)
 
-_MOST_DIGITS = 1000
-"""The OEIS asks for no longer terms in a b-file."""
-
-
-class _Terms(NamedTuple):
-    """`conventions` has the terms that an entry defines otherwise than by counting."""
-
-    name: str
-    title: str
-    questions: dict[int, Question]
-    conventions: dict[int, int]
+_MOST_DIGITS, _DATA_CHARACTERS = 1000, 260
+"""The OEIS asks for no longer terms in a b-file, and for about so much in the DATA field."""
 
 
 @keywords
-def bfile(
-    sequence: str,
-    *,
-    terms: int | None = None,
-    offset: int | None = None,
-    out: FilePath | None = None,
-    **options: Unpack[CountOptions],
-) -> str:
-    """The b-file of an OEIS sequence such as `"A175881"`, or of a range such as `"6x2..40:2"`, as text.
+def bfile(sequence: object, **options: Unpack[BFileOptions]) -> str:
+    """The b-file of an OEIS sequence such as `"A175881"`, a range, a list of boards or a job file, as text.
 
-    `out` is written only once every term is there.
+    With `data` it is the terms on one line. `out` is written only once every term is there.
     """
-    path = out_path(out)
-    text = "".join(lines(sequence, terms, offset, **options))
+    return "".join(lines(sequence, options))
+
+
+def lines(given: object, options: Options, usual_results: Path | None = None) -> Iterator[str]:
+    """Each line as it is known. After the last, any file is written."""
+    path, said = out_path(options.get("out")), []
+    data = true_or_false("data", options.get("data"))
+    sequence, job = _asked(as_list(given), options, usual_results)
+    for line in (_data_line if data else _bfile_lines)(sequence, job):
+        said.append(line.encode("ascii", "backslashreplace"))
+        yield said[-1].decode()
     if path:
-        disk.write_file(path, text.encode("ascii"))
+        disk.write_file(path, b"".join(said))
         log.info("Wrote %s.", path)
-    return text
 
 
-def lines(
-    sequence: str, terms: int | None = None, offset: int | None = None, **options: object
-) -> Iterator[str]:
-    """A b-file has no gaps, so the first term that is unfinished or in doubt ends it, with its error."""
-    name, title, questions, conventions = _read(sequence, terms, offset, options)
-    settings = make_settings(**options)
-    if (largest := max(questions.values(), key=lambda question: question.squares)).squares > MAX_SQUARES:
+def _asked(
+    given: list[object], options: Options, usual_results: Path | None
+) -> tuple[Sequence | Family, Job]:
+    terms = None if options.get("terms") is None else whole_number("terms", options["terms"], 1, MAX_BOARDS)
+    sequence: Sequence | Family | None
+    if sequence := oeis_sequence(given, options):
+        if terms is None:
+            raise BadInput(f"say how many terms of {sequence.name} to count, with --terms N")
+        settings = make_settings(**{"results": usual_results} | only_given(options))
+        job: Job = [([sequence.question(sequence.offset + n) for n in range(terms)], settings)]
+    else:
+        sequence, whole = family_of(given, options, usual_results)
+        before = accumulate((len(questions) for questions, _ in whole), initial=0)
+        job = [
+            (own[: terms and max(0, terms - n)], how) for (own, how), n in zip(whole, before, strict=False)
+        ]
+    largest = max((question for questions, _ in job for question in questions), key=lambda each: each.squares)
+    if largest.squares > MAX_SQUARES:
         raise TooLarge(
-            f"{len(questions):,} terms of {name} reach the {largest.name} board, "
+            f"the terms of {sequence.name} reach the {largest.name} board, "
             f"and the engines' limit is {MAX_SQUARES:,} squares"
         )
-    yield f"# {name}: {title}.\n# {SIGNATURE} {__version__}.\n".encode("ascii", "backslashreplace").decode()
-    rows, outcomes = dict[int, Answer](), count_questions(list(questions.values()), settings)
-    for n, outcome in zip(questions, outcomes, strict=True):
+    return sequence, job
+
+
+def _counted(sequence: Sequence | Family, job: Job, rows: dict[int, Answer]) -> Iterator[tuple[int, str]]:
+    """Each index and term. A sequence has no gaps, so one that is unfinished or in doubt ends it."""
+    for n, outcome in enumerate(job_outcomes(job), sequence.offset):
         try:
             tours = outcome.tours()
         except Unfinished as error:
             advice = f"\nThe terms before it are known: --terms {len(rows)} gives them." if rows else ""
-            raise Unfinished(f"{name}({n}): {error}{advice}") from None
+            raise Unfinished(f"{sequence.term(n)}: {error}{advice}") from None
         assert outcome.row
         rows[n] = outcome.row
-        if n in conventions:
-            log.info("%s(%d) = %d is the entry's convention for 1x1, not a count.", name, n, conventions[n])
-        yield format_term(n, conventions.get(n, tours))
-    yield from _own_terms(
-        {n: standing(row) for n, row in rows.items() if row.tours and not is_published(questions[n])}, rows
-    )
+        if (convention := sequence.convention(n)) is not None:
+            log.info("%s = %d is the entry's convention for 1x1, not a count.", sequence.term(n), convention)
+        yield n, decimal_text(tours if convention is None else convention)
     reused = sum(row.reused for row in rows.values())
     matched = sum(row.status == "match" for row in rows.values())
     log.info(f"{len(rows):,} terms, {reused:,} reused, {matched:,} equal to published values.")
+
+
+def _data_line(sequence: Sequence | Family, job: Job) -> Iterator[str]:
+    terms = [term for _, term in _counted(sequence, job, {})]
+    yield ", ".join(terms) + "\n"
+    fitting = sum(size - 2 <= _DATA_CHARACTERS for size in accumulate(len(term) + 2 for term in terms))
+    if fitting < len(terms):
+        log.warning(f"The DATA field takes about {_DATA_CHARACTERS} characters: --terms {fitting} fits it.")
+
+
+def _bfile_lines(sequence: Sequence | Family, job: Job) -> Iterator[str]:
+    yield f"# {sequence.name[0].upper()}{sequence.name[1:]}: {sequence.title}.\n"
+    yield f"# {SIGNATURE} {__version__}.\n"
+    rows: dict[int, Answer] = {}
+    yield from (f"{n} {term}\n" for n, term in _counted(sequence, job, rows))
+    yield from _own_terms(sequence, rows)
     if too_long := [done for done, row in enumerate(rows.values()) if row.tours >= 10**_MOST_DIGITS]:
-        log.warning(
-            f"Warning: the OEIS takes up to {_MOST_DIGITS:,} digits: --terms {too_long[0]} stops there."
-        )
+        log.warning(f"The OEIS takes up to {_MOST_DIGITS:,} digits: --terms {too_long[0]} stops there.")
 
 
-def _own_terms(standings: Mapping[int, str], rows: Mapping[int, Count]) -> Iterator[str]:
+def _own_terms(sequence: Sequence | Family, rows: Mapping[int, Count]) -> Iterator[str]:
     """A comment on each stretch of terms that nobody is known to have published. Zeros do not break one."""
-    for words, stretch in groupby((n for n, row in rows.items() if row.tours), standings.get):
+
+    def said(n: int) -> str | None:
+        return None if is_published(sequence.question(n)) else standing(rows[n])
+
+    for words, stretch in groupby((n for n, row in rows.items() if row.tours), said):
         first, *others = stretch
         if words:
             which = f"a({first})" + (f" to a({others[-1]})" if others else "")
             yield f"# {which}: our own count, with no published value known; {words}.\n"
-
-
-def _read(name: str, terms: int | None, offset: int | None, options: Options) -> _Terms:
-    """`name` is an OEIS number, or a range of boards for the question's options."""
-    terms = None if terms is None else whole_number("terms", terms, 1, MAX_BOARDS)
-    if ".." in str(name):
-        first = 1 if offset is None else whole_number("offset", offset)
-        questions = dict(enumerate(make_questions(name, **options)[:terms], first))
-        boards = ", ".join(f"a({n}) is {question.name}" for n, question in list(questions.items())[:2])
-        start, end = (None if options.get(end) is None else str(options[end]) for end in ("start", "end"))
-        what = replace(questions[first].row, start=start, end=end).in_words("tours")  # as given: `top-left`
-        return _Terms(name, f"{what}; {boards}, and so on", questions, {})
-    sequence = find_sequence(str(name))
-    sequence.refuse_others({**options, "offset": offset})
-    if terms is None:
-        raise BadInput(f"say how many terms of {sequence.name} to count, with --terms N")
-    indexes = range(sequence.offset, sequence.offset + terms)
-    conventions = {n: term for n in indexes if (term := sequence.convention(n)) is not None}
-    return _Terms(sequence.name, sequence.title, {n: sequence.question(n) for n in indexes}, conventions)

@@ -1,17 +1,30 @@
 """`check`: a results folder's rows against published values and each other, and against their shards."""
 
 import logging
-import os
 import random
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
+from knight_tours.counting.asking import as_list
 from knight_tours.counting.reuse import wrong_totals
 from knight_tours.counting.squares import table_fault
-from knight_tours.options import FilePath, MachineOptions, keywords, whole_number
-from knight_tours.published.bfiles import read_bfile
+from knight_tours.options import (
+    FilePath,
+    Options,
+    QuestionOptions,
+    file_path,
+    flag_of,
+    keywords,
+    only_given,
+    options_of,
+    whole_number,
+)
+from knight_tours.published.bfiles import BFile, read_bfile
+from knight_tours.published.sequences import Family
+from knight_tours.publishing.options import CheckOptions
+from knight_tours.publishing.terms import family_of, oeis_sequence
 from knight_tours.question import Question
 from knight_tours.records import frame
 from knight_tours.running.runner import Run, replay
@@ -31,32 +44,23 @@ log = logging.getLogger(__name__)
 
 @keywords
 def check(
-    results: FilePath = "results",
-    *,
-    bfile: FilePath | Iterable[FilePath] = (),
-    recompute: int = 0,
-    seed: int | None = None,
-    **options: Unpack[MachineOptions],
+    results: FilePath = "results", *, boards: object = (), **options: Unpack[CheckOptions]
 ) -> "DataFrame":
-    """Every stored run, if the folder passes `knight-tours check`. Else `Inconsistent` lists the faults."""
-    return frame(Count, checked(results, bfile, recompute, seed, **options))
+    """Every stored run, if the folder passes `knight-tours check`. Else `Inconsistent` lists the faults.
+
+    `boards` says what a `bfile` counts, if its name does not: a range, a list, a job file or an OEIS number.
+    """
+    return frame(Count, checked(results, boards, options))
 
 
-def checked(
-    results: FilePath,
-    bfile: FilePath | Iterable[FilePath] = (),
-    recompute: int = 0,
-    seed: int | None = None,
-    **options: object,
-) -> Iterator[Count]:
+def checked(results: FilePath, boards: object, options: Options) -> Iterator[Count]:
     """Every run with its status. After them, any faults are raised."""
-    folder = results_folder(results)
-    settings = make_settings(**options)
-    size = whole_number("recompute", recompute)
-    if seed is not None and not size:
+    folder, settings, given = results_folder(results), make_settings(**options), only_given(options)
+    size = whole_number("recompute", given.get("recompute", 0))
+    if (seed := whole_number("seed", given["seed"]) if "seed" in given else None) is not None and not size:
         raise BadInput("--seed chooses the shards of --recompute, and goes only with that")
-    files = [read_bfile(path) for path in ([bfile] if isinstance(bfile, str | os.PathLike) else bfile)]
-    rows = Counts(folder).everything([file.lookup for file in files])
+    files = _bfiles(as_list(given.get("bfile", ())), as_list(boards), given)
+    rows = Counts(folder).everything([file.values for file in files])
     tables, faults, stored = read_tables(folder), complaints(rows), []
     suspects = list(_contradictions(rows))
     try:
@@ -74,13 +78,14 @@ def checked(
     tally = Counter(row.status for row in rows)
     notes = [f"Counts checked: {len(rows):,}" + "".join(f", {n:,} {word}" for word, n in tally.items()) + "."]
     notes += [f"Tables checked: {len(tables):,}."] * bool(tables)
-    questions = list(filter(None, map(Question.from_row, rows))) if files else []
     for file in files:
-        shared = sum(bool(file.lookup(question)) for question in questions)
-        if not shared and not faults:
-            raise BadInput(f"no count in {folder} is a term of {file.name}, so there is nothing to compare")
+        if not (shared := _compared(file, rows)) and not faults:
+            raise BadInput(
+                f"no count in {folder} is a term of {file.name}, so there is nothing to compare. "
+                "Count some of its boards first, or see to --kind and --offset"
+            )
         own = " It is this program's own work, so it makes no match." * file.ours
-        notes.append(f"Counts compared with {file.name}: {shared:,}.{own}")
+        notes.append(f"Counts compared with {file.name}: {shared:,}, of its {len(file.terms):,} terms.{own}")
     if size:
         recounted, differences = _recompute(stored, size, seed, settings)
         faults += [f"CONFLICT: {fault}" for fault in differences]
@@ -91,6 +96,28 @@ def checked(
     log.info("%s", "\n".join(notes))
     if faults:
         raise Inconsistent("\n".join(faults))
+
+
+def _bfiles(paths: list[object], boards: list[object], options: Options) -> list[BFile]:
+    names = [file_path("bfile", path) for path in paths]
+    if not boards:
+        if spare := options.keys() & {"offset", *options_of(QuestionOptions)}:
+            raise BadInput(f"{flag_of(min(spare))} describes a --bfile's boards, so give those too: 5x3..20")
+        return [read_bfile(name) for name in names]
+    if not names:
+        raise BadInput("boards say what a --bfile counts; for a results folder, write --results FOLDER")
+    sequence = oeis_sequence(boards, options) or family_of(boards, options)[0]
+    files = [read_bfile(name, sequence) for name in names]
+    if isinstance(sequence, Family) and "offset" not in options:
+        return [replace(file, sequence=replace(sequence, offset=min(file.terms))) for file in files]
+    return files
+
+
+def _compared(file: BFile, rows: Sequence[Count]) -> int:
+    """How many questions have a term in the file. A row cannot tell of its graph, but its hash can."""
+    asked = {question.key: question for question, _ in file.values.entries}
+    questions = {row.question: asked.get(row.question) or Question.from_row(row) for row in rows}
+    return sum(bool(file.values.lookup(question)) for question in questions.values() if question)
 
 
 def _contradictions(rows: Sequence[Count]) -> Iterator[tuple[list[Count], str]]:

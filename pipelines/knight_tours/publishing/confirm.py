@@ -1,9 +1,9 @@
-"""`confirm`: a second full count by an independent route, then the `cross_checks`, and the evidence."""
+"""`confirm`: a `second_count` of each question, then the `cross_checks`, and one page of evidence."""
 
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
@@ -11,54 +11,47 @@ from typing import TYPE_CHECKING, Unpack
 
 from knight_tours import disk
 from knight_tours.counting import strips
-from knight_tours.counting.answering import carry_out, count_questions
-from knight_tours.counting.asking import one_question
-from knight_tours.counting.reuse import is_behind, wrong_totals
+from knight_tours.counting.answering import count_questions
+from knight_tours.counting.asking import as_list, job_of
 from knight_tours.options import (
-    FilePath,
-    QuestionOptions,
-    RunOptions,
+    Options,
     keywords,
+    only_given,
     out_path,
     positive_number,
+    true_or_false,
     whole_number,
 )
 from knight_tours.publishing import cross_checks
-from knight_tours.publishing.evidence import Evidence, Thoroughness
+from knight_tours.publishing.evidence import Evidence, Thoroughness, page_of
+from knight_tours.publishing.options import ConfirmOptions
+from knight_tours.publishing.second_count import count_again, least_seconds, on_record
 from knight_tours.question import Question
 from knight_tours.records import frame
-from knight_tours.running import plans, runner
-from knight_tours.running.progress import busy
-from knight_tours.running.runner import Run
-from knight_tours.settings import Settings
+from knight_tours.settings import Settings, make_settings
 from knight_tours.store.counts import Counts
-from knight_tours.store.recipes import Recipe
-from knight_tours.store.rows import UNKNOWN_ROUTE, Count
-from knight_tours.store.shards import Stored, read_shards, shard_folders
+from knight_tours.store.recipes import read_recipe
+from knight_tours.store.rows import Count
 from knight_tours.store.verdicts import is_proved_zero
-from knight_tours.text import quote
-from tour_engine.errors import BadInput, Inconsistent, TooLarge, Unfinished
-from tour_engine.plans import Plan
+from knight_tours.text import plural, quote
+from tour_engine.errors import BadInput, Inconsistent, Unfinished
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 log = logging.getLogger(__name__)
 
-_AFFORDABLE_SECONDS, _AFFORDABLE_RATIO = 60.0, 3.0
-"""The other engine is used if it needs no more than this time, or this many times the first count's."""
-_MOST_NEW_COUNTS = 2
-"""A run whose route is not known could be the image of any new one, so two new ones may be needed."""
-
-
-class _Options(QuestionOptions, RunOptions): ...
+_Failure = Inconsistent | Unfinished
 
 
 @dataclass(frozen=True)
 class Confirmation:
-    """`runs` has the columns of `load`. `page` is the evidence, as Markdown, which a notebook shows."""
+    """`runs` has the columns of `load`. `page` is the evidence, as Markdown, which a notebook shows.
 
-    tours: int
+    For several questions, `tours` is a list, and `confirmations` is the fewest that any with tours has.
+    """
+
+    tours: int | list[int]
     confirmations: int
     page: str = field(repr=False)
     rows: Sequence[Count] = field(repr=False, compare=False)
@@ -72,151 +65,137 @@ class Confirmation:
 
 
 @keywords
-def confirm(
-    board: object,
-    *,
-    out: FilePath | None = None,
-    checks_only: bool = False,
-    reorder: float = 2.0,
-    seconds: float | None = None,
-    seed: int = 0,
-    plan: FilePath | None = None,
-    effort: float | None = None,
-    **options: Unpack[_Options],
-) -> Confirmation:
+def confirm(board: object, **options: Unpack[ConfirmOptions]) -> Confirmation:
     """Count by two independent routes and run the other checks. Raises `Inconsistent` if any fails.
 
-    With `results`, a stored count is the first of the two, and the second is stored and resumes. `plan` and
-    `effort` are for the second count. `out` names a file for the evidence, good or bad.
+    `board` may also be a range, a list of boards or a job file; a list of pairs is one graph. With `results`,
+    a stored count is the first of the two, and the second is stored and resumes. `plan` and `effort` are for
+    the second count. `out` names a file for the evidence, good or bad.
     """
-    question, settings = one_question(board, {"plan": plan, "effort": effort, **options})
-    if not isinstance(reorder, Real) or not 0 <= float(reorder) <= 100:
-        raise BadInput(f"reorder must be a percentage from 0 to 100, not {quote(reorder)}")
-    if checks_only and (plan or effort):
-        raise BadInput("--plan and --effort are for the second count, which --checks-only leaves out")
-    limit = None if seconds is None else positive_number("seconds", seconds)
-    thoroughness = Thoroughness(not checks_only, reorder / 100, limit, whole_number("seed", seed))
-    path = out_path(out)
+    boards = as_list(board)
+    pairs = (each for each in boards if isinstance(each, Sized) and len(each) == 2)
+    if any(not (isinstance(each, str) or hasattr(each, "nodes")) for each in pairs):
+        boards = [boards]
     with tempfile.TemporaryDirectory() as scratch:
-        store = Counts(settings.results or Path(scratch))
-        evidence = _evidence(question, replace(settings, results=store.results), store, thoroughness)
-    page, row = evidence.page(), evidence.runs[-1]
-    if path:
+        return confirmed(boards, options, Path(scratch))
+
+
+def confirmed(boards: Sequence[object], options: Options, usual_results: Path) -> Confirmation:
+    """All that can be confirmed is, before any error is raised."""
+    given = only_given(options)
+    second = make_settings(plan=given.pop("plan", None), effort=given.pop("effort", None))
+    thoroughness, path = _thoroughness(given), out_path(given.get("out"))
+    if not thoroughness.second_count and (second.plan or second.effort):
+        raise BadInput("--plan and --effort are for the second count, which --checks-only leaves out")
+    if second.plan:
+        given.setdefault("kind", read_recipe(second.plan).question.kind)
+    job = job_of(boards, given, usual_results)
+    alone = len({question.key for questions, _ in job for question in questions}) == 1
+    if second.plan and not alone:
+        raise BadInput("--plan is for one question, so confirm that board by itself")
+    found = dict[str, Evidence | _Failure]()
+    for questions, settings in job:
+        found |= _confirm_table(questions, settings, second, thoroughness, alone)
+    evidence = [each for each in found.values() if isinstance(each, Evidence)]
+    failures = [each for each in found.values() if not isinstance(each, Evidence)]
+    for line, times in Counter(_said(check, alone) for each in evidence for check in each.checks).items():
+        log.info("%s%s.", line, "" if alone else f" ({plural(times, 'board')})")
+    page = page_of(evidence, list(map(str, failures)))
+    if path and evidence:
         disk.write_file(path, page.encode())
         log.info("Wrote %s.", path)
-    if failed := [f"{check.name}: {check.result}" for check in evidence.checks if check.passed is False]:
-        raise Inconsistent(f"FAILED: {question}: {row.tours_text} is wrong. " + ". ".join(failed))
-    if not checks_only and row.confirmations < 2 and not is_proved_zero(row):
-        raise Unfinished(
-            f"{question}: no independent route was found, so {row.tours_text} is counted only once"
-        )
-    return Confirmation(row.tours, row.confirmations, page, evidence.runs)
+    if failures := failures + [fault for each in evidence for fault in _faults(each)]:
+        worst = next((each for each in failures if isinstance(each, Inconsistent)), failures[0])
+        raise type(worst)("\n".join(dict.fromkeys(map(str, failures))))
+    rows = [each.runs[-1] for each in evidence]
+    fewest = min((row.confirmations for row in rows if row.tours), default=rows[0].confirmations)
+    tours = rows[0].tours if alone else [row.tours for row in rows]
+    return Confirmation(tours, fewest, page, [run for each in evidence for run in each.runs])
 
 
-def _count_again(question: Question, settings: Settings, store: Counts) -> None:
-    """Until two stored runs are independent, or no route is left. Raises `Inconsistent` if they differ."""
-    for _ in range(_MOST_NEW_COUNTS):
-        runs, stored = _on_record(question, store)
-        if (runs[-1].confirmations > 1 and not settings.plan) or not (
-            run := _second_run(question, settings, runs, stored)
-        ):
-            break
-        log.info("%s: counting again, by %s plan %s.", question, run.plan.engine, run.plan.id)
-        carry_out(run, [question], store)[0].tours()
+def _said(check: cross_checks.Check, in_full: bool) -> str:
+    return f"{check.name}: {check.verdict}" + (f"; {check.result}" if in_full or not check.passed else "")
+
+
+def _thoroughness(given: Options) -> Thoroughness:
+    if not isinstance(reorder := given.get("reorder", 2.0), Real) or not 0 <= float(reorder) <= 100:
+        raise BadInput(f"reorder must be a percentage from 0 to 100, not {quote(reorder)}")
+    seconds = positive_number("seconds", given["seconds"]) if "seconds" in given else None
+    second_count = not true_or_false("checks_only", given.get("checks_only"))
+    return Thoroughness(
+        second_count, float(reorder) / 100, seconds, whole_number("seed", given.get("seed", 0))
+    )
+
+
+def _confirm_table(
+    questions: Sequence[Question], first: Settings, second: Settings, thoroughness: Thoroughness, alone: bool
+) -> dict[str, Evidence | _Failure]:
+    """The lengths of a strip share their runs, so only its two longest boards get the other checks."""
+    assert first.results is not None
+    outcomes, store = list(count_questions(questions, first)), Counts(first.results)
+    usual = replace(first, engine="auto", plan=None, plan_seed=None, effort=None, recount=False, part=None)
+    counted, unchecked = [each.question for each in outcomes if not each.error], set[Question]()
+    for strip in [] if alone else strips.groups(counted, usual):
+        runs = {question: store.runs(question)[-1] for question in strip}
+        unchecked.update(sorted((each for each in strip if runs[each].tours), key=strips.length)[:-2])
+        if thoroughness.second_count:
+            once = [each for each in strip if _is_unconfirmed(runs[each])]
+            failed = {
+                each.question: each
+                for each in count_questions(once, replace(usual, plan_seed=1))
+                if each.error
+            }
+            outcomes = [failed.get(each.question, each) for each in outcomes]
+    found = dict[str, Evidence | _Failure]()
+    for outcome in outcomes:
+        question = outcome.question
+        try:
+            outcome.tours()
+            row = store.runs(question)[-1]
+            if thoroughness.second_count and (second.plan or _is_unconfirmed(row)):
+                _second_count(question, replace(usual, plan=second.plan, effort=second.effort), store)
+            if not alone and (question in unchecked or is_proved_zero(row)):
+                found[question.key] = Evidence(question, store.runs(question), {}, thoroughness, [])
+            else:
+                found[question.key] = _evidence(question, usual, store, thoroughness)
+        except (Inconsistent, Unfinished) as failure:
+            found[question.key] = failure
+    return found
+
+
+def _is_unconfirmed(row: Count) -> bool:
+    return row.confirmations < 2 and not is_proved_zero(row)
+
+
+def _second_count(question: Question, settings: Settings, store: Counts) -> None:
+    try:
+        count_again(question, settings, store)
+    except Unfinished as refusal:
+        raise type(refusal)(
+            f"{question} is counted only once. The second count and the other checks are left undone, as "
+            f"{refusal}\nTo run the other checks alone, add --checks-only."
+        ) from None
 
 
 def _evidence(question: Question, settings: Settings, store: Counts, thoroughness: Thoroughness) -> Evidence:
-    second_count, share, seconds, seed = thoroughness
-    usual = replace(settings, plan=None, effort=None)
-    tours = next(count_questions([question], usual)).tours()
-    if second_count:
-        _count_again(question, settings, store)
-    runs, stored = _on_record(question, store)
-    unstored = replace(usual, results=None)
-    seconds = seconds or min(60.0, max(2.0, _least_seconds(runs) / 10))
+    _, share, seconds, seed = thoroughness
+    runs, stored = on_record(question, store)
+    tours, unstored = runs[-1].tours, replace(settings, results=None)
+    seconds = seconds or min(60.0, max(2.0, least_seconds(runs) / 10))
     checks = [
         cross_checks.published(question),
         cross_checks.burnside(question, tours, unstored),
         cross_checks.estimated(question, tours, unstored, seconds, seed),
-        cross_checks.reordered(runs, stored, usual, share, seed),
+        cross_checks.reordered(runs, stored, settings, share, seed),
     ]
-    for check in checks:
-        log.info("%s: %s; %s.", check.name, check.verdict, check.result)
     return Evidence(question, runs, {each.recipe.plan: each.recipe for each in stored}, thoroughness, checks)
 
 
-def _least_seconds(runs: Sequence[Count]) -> float:
-    return min(run.cpu_seconds for run in runs)
-
-
-def _on_record(question: Question, store: Counts) -> tuple[list[Count], list[Stored]]:
-    """The question's runs and shards. A run whose route is not known gets it here, if its shards say it."""
-    runs = store.runs(question)
-    folders = {*shard_folders(store.results, [question.key])}
-    folders |= {
-        each for run in runs if question.strip for each in shard_folders(store.results, plan=run.plan)
-    }
-    stored = [
-        each
-        for each in read_shards(sorted(folders))
-        if each.recipe.purpose in ("count", "strip") and each.recipe.question.family == question.family
-    ]
-    for _, fault in wrong_totals(stored, runs):
-        raise Inconsistent(fault)
-    for run in runs:
-        recipe = next((each.recipe for each in stored if is_behind(each, run)), None)
-        if recipe and UNKNOWN_ROUTE in (run.route or UNKNOWN_ROUTE) and run.is_trusted():
-            with suppress(BadInput):
-                store.add([replace(run, route=plans.rebuild(recipe).route or None).sealed()])
-    return store.runs(question), stored
-
-
-def _second_run(
-    question: Question, settings: Settings, runs: Sequence[Count], stored: Sequence[Stored]
-) -> Run[object] | None:
-    """That of the saved plan; else one that is under way; else the first affordable; else the cheapest."""
-    routes = {route for run in runs for route in (run.route or "").split()}
-    engines = {run.engine for run in runs}
-
-    def is_new(plan: Plan[object]) -> bool:
-        own = plan.route.split() if plan.engine == "frontier" else []
-        return plan.engine not in engines or (bool(own) and routes.isdisjoint(own))
-
-    if settings.plan:
-        named = runner.run_of(question, "count", settings)
-        return named if is_new(named.plan) else None
-    for each in stored:
-        with suppress(BadInput):
-            begun = each.recipe.question.key == question.key and each.recipe.plan not in {
-                run.plan for run in runs
-            }
-            if begun and is_new(plan := plans.rebuild(each.recipe)):
-                return runner.start(plan, each.recipe, settings, stored)
-    budget, found = max(_AFFORDABLE_SECONDS, _AFFORDABLE_RATIO * _least_seconds(runs)), []
-    with busy(f"{question}: looking for an independent route", show=settings.progress):
-        for plan, recipe in _candidates(question, settings, runs, routes):
-            if is_new(plan):
-                found.append((plans.total_cost(plan), plan, recipe))
-                if found[-1][0] <= budget:
-                    break
-    if not found:
-        return None
-    _, plan, recipe = min(found, key=lambda candidate: candidate[0])
-    return runner.start(plan, recipe, settings, runner.stored_for([recipe.question.key], settings))
-
-
-def _candidates(
-    question: Question, settings: Settings, runs: Sequence[Count], routes: set[str]
-) -> Iterator[tuple[Plan[object], Recipe]]:
-    """The most independent first: the other engine, another cut, a strip in another order."""
-    swept = sum(run.engine == "frontier" for run in runs)
-    if swept == len(runs) and not plans.is_bushy(question.problem.graph):
-        with suppress(TooLarge):
-            yield (plan := plans.prefix_plan(question, settings)), plans.recipe_of(question, plan, settings)
-    other = replace(settings, plan_seed=swept)
-    with suppress(TooLarge):
-        yield (plan := plans.frontier_plan(question, other, routes)), plans.recipe_of(question, plan, other)
-    for seed in range(swept + 1) if strips.is_long(question) else ():
-        quiet = replace(settings, plan_seed=seed, results=None, progress=False)
-        if run := strips.strip_run([question], [question], quiet):
-            yield run.plan, run.recipe
+def _faults(evidence: Evidence) -> Iterator[_Failure]:
+    question, row = evidence.question, evidence.runs[-1]
+    if failed := [f"{check.name}: {check.result}" for check in evidence.checks if check.passed is False]:
+        yield Inconsistent(f"FAILED: {question}: {row.tours_text} is wrong. " + ". ".join(failed))
+    elif evidence.thoroughness.second_count and _is_unconfirmed(row):
+        yield Unfinished(
+            f"{question}: no independent route was found, so {row.tours_text} is counted only once"
+        )

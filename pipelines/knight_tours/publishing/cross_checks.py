@@ -19,7 +19,7 @@ from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import REORDERED, Record, Stored, by_plan
-from knight_tours.text import decimal_text, plural
+from knight_tours.text import decimal_text, in_time, plural
 from tour_engine.errors import BadInput, Unfinished
 
 if TYPE_CHECKING:
@@ -82,11 +82,12 @@ def estimated(question: Question, tours: int, settings: Settings, seconds: float
         return Check(name, None, str(refusal).splitlines()[0])
     off, result = abs(guess.tours - tours), f"{guess.tours:.6e}" if guess.tours else "0"
     if guess.error is None or not guess.trusted:
-        return Check(name, None, f"{result} in {seconds:.0f} s, with an error that cannot be trusted")
+        left = f"its {in_time(seconds)} ran out with the first digits unchecked, as {guess.doubt}"
+        return Check(name, None, f"{left}. Give it more --seconds")
     error = max(guess.error, Decimal(tours) / 10**6)  # Its weights are floats.
     errors = off / error if error else Decimal("Infinity" if off else 0)
-    result += f", standard error {error:.1e}, in {seconds:.0f} s with seed {seed}: {errors:.1f} errors away"
-    return Check(name, errors < _MOST_ERRORS, result)
+    result += f", standard error {error:.1e}, in {in_time(seconds)} with seed {seed}"
+    return Check(name, errors < _MOST_ERRORS, f"{result}: {errors:.1f} errors away")
 
 
 def reordered(
@@ -112,7 +113,7 @@ def reordered(
     work, whole = (sum(record.work for record in each) for each in (chosen, records))
     part = f"{plural(len(chosen), 'shard')} of plan {first.plan.id}, {work / (whole or 1):.1%} of its work"
     which = f"the widest{', a heavy one' * (len(largest) - 1)} and {len(drawn):,} drawn by seed {seed}"
-    return Check(name, True, f"{part}: {which}. All are as stored")
+    return Check(name, True, f"{part}{f': {which}' * (work < whole)}. All are as stored")
 
 
 def _draw(records: Sequence[Record], share: float, seed: int) -> tuple[list[Record], list[Record]]:

@@ -1,7 +1,8 @@
-"""The page on a confirmed count, in Markdown, with all that an editor needs to check it."""
+"""The page on confirmed counts, in Markdown, with all that an editor needs to check it."""
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -51,8 +52,29 @@ class Evidence(NamedTuple):
     thoroughness: Thoroughness
     checks: Sequence[Check]
 
-    def page(self) -> str:
-        return "\n\n".join(_paragraphs(self)) + "\n"
+
+def page_of(evidence: Sequence[Evidence], failures: Sequence[str]) -> str:
+    """`failures` tells of the questions that have no evidence."""
+    alone = len(evidence) == 1 and not failures
+    return "\n\n".join(_paragraphs(evidence[0], "#") if alone else _overview(evidence, failures)) + "\n"
+
+
+def _overview(evidence: Sequence[Evidence], failures: Sequence[str]) -> Iterator[str]:
+    def line(each: Evidence) -> list[str]:
+        row, verdicts = each.runs[-1], Counter(check.verdict for check in each.checks)
+        checks = ", ".join(f"{n} {verdict}" for verdict, n in sorted(verdicts.items(), reverse=True))
+        return [row.label, row.tours_text, standing(row), row.reference or "", checks]
+
+    yield f"# The counts of {len(evidence) + len(failures):,} questions"
+    yield _table(["question", "tours", "it is", "equal to", "other checks"], map(line, evidence))
+    if any(not each.checks and each.runs[-1].tours for each in evidence):
+        yield "The shorter boards of a strip come from the same runs as the longest, which are checked below."
+    if failures:
+        yield "## In doubt or unfinished"
+        yield "\n".join(f"- {_text(' '.join(failure.split()))}" for failure in dict.fromkeys(failures))
+    yield _ENGINES
+    for each in evidence:
+        yield from (text for text in (_paragraphs(each, "##") if each.checks else ()) if text != _ENGINES)
 
 
 def standing(row: Count) -> str:
@@ -61,20 +83,20 @@ def standing(row: Count) -> str:
     return f"confirmed by {row.confirmations} independent runs" if row.confirmations > 1 else "counted once"
 
 
-def _paragraphs(evidence: Evidence) -> Iterator[str]:
+def _paragraphs(evidence: Evidence, level: str) -> Iterator[str]:
     question, row = evidence.question, evidence.runs[-1]
     failed = any(check.passed is False for check in evidence.checks)
-    yield f"# The count of {_text(question)}"
+    yield f"{level} The count of {_text(question)}"
     yield f"**{row.tours_text}**"
     yield "**It has FAILED a check.**" if failed else f"It is {standing(row)}. {_terms(question)}".rstrip()
-    yield "## Definition"
+    yield f"{level}# Definition"
     yield _definition(row)
-    yield "## Runs"
+    yield f"{level}# Runs"
     yield _table(["", *(f"run {n}" for n in range(1, len(evidence.runs) + 1))], _run_lines(evidence.runs))
     yield _ENGINES
-    yield "## Checks"
+    yield f"{level}# Checks"
     yield _table(["check", "verdict", "result"], ([c.name, c.verdict, c.result] for c in evidence.checks))
-    yield "## To repeat it"
+    yield f"{level}# To repeat it"
     if question.board is None:
         yield "Give the graph to `kt.count` and `kt.confirm`. Its edges are in each plan below."
     else:

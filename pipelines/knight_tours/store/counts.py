@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from knight_tours import disk
 from knight_tours.options import FilePath, file_path
+from knight_tours.published.values import Values
 from knight_tours.question import Question
 from knight_tours.question_row import QuestionRow
 from knight_tours.records import columns, fields, frame
 from knight_tours.store import migrations, parquet
 from knight_tours.store.parquet import Cells, Unreadable
 from knight_tours.store.rows import Count, Figures
-from knight_tours.store.verdicts import Source, complaint, judge
+from knight_tours.store.verdicts import complaint, judge
 from knight_tours.text import exact_int
 from tour_engine.errors import BadInput
 
@@ -59,7 +60,7 @@ class Counts:
         rows = [row for path in self._paths(question.row) for row in self._read(path)]
         return judge(by_question(rows).get(question.key, []), question)
 
-    def everything(self, extra: Sequence[Source] = ()) -> list[Count]:
+    def everything(self, extra: Sequence[Values] = ()) -> list[Count]:
         """In order of board and question. `extra` is more values to compare with."""
         return _judged(
             (row for path in parquet.parquet_files(self.folder) for row in self._read(path)), extra
@@ -154,10 +155,10 @@ def complaints(rows: Iterable[Count]) -> list[str]:
     return list(filter(None, map(complaint, by_question(rows).values())))
 
 
-def _judged(rows: Iterable[Count], extra: Sequence[Source] = ()) -> list[Count]:
-    return sorted(
-        (row for runs in by_question(rows).values() for row in judge(runs, extra=extra)), key=_order
-    )
+def _judged(rows: Iterable[Count], extra: Sequence[Values] = ()) -> list[Count]:
+    asked = {question.key: question for values in extra for question, _ in values.entries}
+    judged = (judge(runs, asked.get(key), extra) for key, runs in by_question(rows).items())
+    return sorted((row for runs in judged for row in runs), key=_order)
 
 
 def _shape(row: QuestionRow) -> str:

@@ -1,26 +1,25 @@
 """A count's status: how it compares with the published value and with the other runs of its question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from knight_tours.published import known as shipped
-from knight_tours.published.values import Published
+from knight_tours.published.values import Values
 from knight_tours.question import Question
 from knight_tours.store.rows import UNKNOWN_ROUTE, Count
 from knight_tours.text import decimal_text
 from tour_engine.model.board import KNIGHT, Board
 
-Source = Callable[[Question], Sequence[Published]]
-
 
 def judge(
-    runs: Sequence[Count], question: Question | None = None, extra: Sequence[Source] = ()
+    runs: Sequence[Count], question: Question | None = None, extra: Sequence[Values] = ()
 ) -> list[Count]:
     """One question's rows with their verdicts. `extra` is more sources of values."""
     if not runs:
         return []
     question = question or Question.from_row(runs[0])
-    known = [value for source in (shipped.lookup, *extra) for value in source(question)] if question else []
+    sources = shipped.lookup, *(values.lookup for values in extra)
+    known = [value for lookup in sources for value in lookup(question)] if question else []
     published, judged = [value for value in known if not value.ours], []
     for row in runs:
         agreeing = [run for run in runs if run.tours == row.tours]

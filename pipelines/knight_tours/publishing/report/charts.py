@@ -1,16 +1,14 @@
 """The report's charts, as SVG."""
 
-import io
 import math
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from knight_tours.pictures.style import figure_bytes
 from knight_tours.publishing.report.series import Strip, Topic
-from knight_tours.store.rows import Count
 
 SHOWN_LENGTHS = 60
 """Longer strips are cut off here, unless all are longer, so that the short ones stay legible."""
@@ -18,7 +16,6 @@ SHOWN_LENGTHS = 60
 # Okabe and Ito's colours, which colour-blind readers can tell apart; the markers serve in black and white.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvPX*"
-_ENGINES = {"frontier": 0, "prefix": 1}
 
 
 def shown_length(strips: Sequence[Strip]) -> int:
@@ -40,27 +37,6 @@ def squares_chart(series: Mapping[Topic, Mapping[int, float]]) -> bytes:
     for style, (topic, logs) in enumerate(series.items()):
         _line(axes, logs, style, str(topic))
     return _growth_svg(figure, axes)
-
-
-def cost_chart(runs: Sequence[Count], column: str, unit: float, label: str) -> bytes:
-    """Each run's `column`, in `unit`s, against its board's size."""
-    figure, axes = _axes("squares", label)
-    spare = cycle(range(2, 7))
-    for engine in sorted({row.engine for row in runs}):
-        style = _ENGINES[engine] if engine in _ENGINES else next(spare)
-        points = [(row.squares, getattr(row, column) / unit) for row in runs if row.engine == engine]
-        colour, marker = _COLOURS[style], _MARKERS[style]
-        name = engine.replace("$", r"\$")
-        axes.plot(*zip(*points, strict=True), marker, mfc="none", mec=colour, ms=5, label=name)
-    axes.set(xscale="log", yscale="log")
-    for axis in (axes.xaxis, axes.yaxis):
-        low, high = axis.get_view_interval()
-        if high / low < 4:
-            axis.set_view_interval(low / 2, high * 2)
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-        axis.set_minor_formatter(NullFormatter())
-    return _svg(figure, axes)
 
 
 def _axes(across: str, up: str) -> tuple[Figure, Axes]:
@@ -108,11 +84,4 @@ def _svg(figure: Figure, axes: Axes) -> bytes:
     figure.set_figheight(3.3 + 0.2 * math.ceil(len(labels) / columns))
     if labels:
         figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9, columnspacing=1.2)
-    return svg_of(figure)
-
-
-def svg_of(figure: Figure, *, trim: bool = False) -> bytes:
-    """Letters become outlines, so the page needs no fonts. The same figure always gives the same bytes."""
-    data, unsigned = io.BytesIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure.savefig(data, format="svg", metadata=unsigned, bbox_inches="tight" if trim else None)
-    return data.getvalue()
+    return figure_bytes(figure, "svg")

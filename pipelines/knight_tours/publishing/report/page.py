@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from decimal import Decimal
+from heapq import nlargest
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from knight_tours import disk
 from knight_tours.options import FilePath, file_path
 from knight_tours.pictures.heatmap import table_heatmap
-from knight_tours.pictures.style import plain_style
+from knight_tours.pictures.style import figure_bytes, plain_style
 from knight_tours.publishing.report import charts, series
 from knight_tours.publishing.report.series import Strip
 from knight_tours.question_row import QuestionRow
@@ -31,7 +32,7 @@ from tour_engine.errors import BadInput
 SHOWN_ROWS = 40
 """The main table folds away the rest."""
 DRAWN_TABLES = 40
-_WIDE_INCHES = 8.5
+_WIDE_INCHES, _LISTED_RUNS, _LINES_A_CHART = 8.5, 10, 6
 
 
 class Picture(NamedTuple):
@@ -43,14 +44,6 @@ class Picture(NamedTuple):
     @property
     def address(self) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
-
-
-class EngineTotals(NamedTuple):
-    name: str
-    runs: int
-    cpu_seconds: float
-    longest: Count
-    peak_bytes: int
 
 
 def report(results: FilePath = "results", *, out: FilePath | None = None) -> Path:
@@ -90,8 +83,9 @@ def make_page(results: Path) -> str:
         undrawn=len(tables) - len(drawn),
         drawn_tables=DRAWN_TABLES,
         heat_maps=[picture for table in drawn for picture in _heat_maps(table)],
-        engines=list(_engine_totals(runs)),
-        cost_charts=list(_cost_charts(runs)),
+        cpu_seconds=sum(row.cpu_seconds for row in runs),
+        longest=nlargest(_LISTED_RUNS, runs, key=lambda row: row.cpu_seconds),
+        by_both_engines=_by_both_engines(runs),
     )
 
 
@@ -114,14 +108,22 @@ def _reading_order(row: QuestionRow) -> tuple[object, ...]:
 
 def _growth_charts(questions: Sequence[Count], strips: Sequence[Strip]) -> Iterator[Picture]:
     squares = series.squares_of(questions)
-    for piece in dict.fromkeys(topic.piece for topic in squares):
-        chart = charts.squares_chart({topic: logs for topic, logs in squares.items() if topic.piece == piece})
-        yield Picture(f"Square boards: {piece}\u2019s tours", "Boards without a tour are left out.", chart)
+    for piece, wrap in dict.fromkeys(topic[:2] for topic in squares):
+        chart = charts.squares_chart(
+            {topic: logs for topic, logs in squares.items() if topic[:2] == (piece, wrap)}
+        )
+        title = f"Square boards: {piece}\u2019s tours" + f", wrap {wrap}" * (wrap != "none")
+        yield Picture(title, "Boards without a tour are left out.", chart)
     by_topic = defaultdict(list)
     for strip in strips:
         if len(strip.logs) > 1:
             by_topic[strip.topic].append(strip)
-    for topic, group in by_topic.items():
+    some = (
+        (topic, own[at : at + _LINES_A_CHART])
+        for topic, own in by_topic.items()
+        for at in range(0, len(own), _LINES_A_CHART)
+    )
+    for topic, group in some:
         note = "A straight line is exponential growth."
         if (shown := charts.shown_length(group)) < max(max(strip.logs) for strip in group):
             note += f" Lengths past {shown} are not drawn, but the rates use them."
@@ -139,28 +141,22 @@ def _heat_maps(table: CountedTable) -> Iterator[Picture]:
     for moves, heading in headings.items():
         figure = table_heatmap(table, moves=moves, title="")
         wide = figure.get_figwidth() > _WIDE_INCHES
-        yield Picture(f"{heading}: {question}", note, charts.svg_of(figure, trim=True), wide)
+        yield Picture(f"{heading}: {question}", note, figure_bytes(figure, "svg", trim=True), wide)
 
 
 def _short(tours: int) -> str:
     return decimal_text(tours) if tours < 10**40 else f"About {Decimal(tours):.6e}"
 
 
-def _engine_totals(runs: Sequence[Count]) -> Iterator[EngineTotals]:
-    for name in sorted({row.engine for row in runs}):
-        own = [row for row in runs if row.engine == name]
-        seconds = [row.cpu_seconds for row in own]
-        peak = max(row.peak_bytes for row in own)
-        yield EngineTotals(name, len(own), sum(seconds), own[seconds.index(max(seconds))], peak)
-
-
-def _cost_charts(runs: Sequence[Count]) -> Iterator[Picture]:
-    for heading, column, unit, label, note in (
-        ("Processor time", "cpu_seconds", 1, "seconds", "One mark a run, summed over its workers."),
-        ("Peak memory", "peak_bytes", 1 << 20, "MiB", "One mark a run, the interpreter included."),
-    ):
-        if measured := [row for row in runs if getattr(row, column) > 0]:
-            yield Picture(heading, note, charts.cost_chart(measured, column, unit, label))
+def _by_both_engines(runs: Sequence[Count]) -> list[tuple[Count, Count]]:
+    """A frontier run and a prefix run of the same question, for the prefix engine's longest."""
+    latest_of = {(row.question, row.engine): row for row in runs}
+    pairs = (
+        (latest_of.get((key, "frontier")), row)
+        for (key, engine), row in latest_of.items()
+        if engine == "prefix"
+    )
+    return nlargest(_LISTED_RUNS, ((a, b) for a, b in pairs if a), key=lambda pair: pair[1].cpu_seconds)
 
 
 def _board(row: Count) -> str:

@@ -120,6 +120,8 @@ def _places(row: Count) -> list[tuple[Topic, int]]:
     if not board or board.holes or board.is_box:
         return []
     lying = Topic(row.piece or "knight", row.wrap or "none", row.kind, row.counted_as())
+    if lying.wrap in ("mobius", "klein"):  # Turned, it would be twisted along its other side.
+        return [(lying, board.rows)]
     turned = lying._replace(wrap={"rows": "columns", "columns": "rows"}.get(lying.wrap, lying.wrap))
     return sorted({(lying, board.rows), (turned, board.cols)}, key=lambda place: (place[1], place[0]))
 
