@@ -1,4 +1,4 @@
-"""The figures of docs/classical-methods.md: the textbook search, and one pass of Warnsdorff's rule."""
+"""The figures of docs/how-it-works/finding.md: the textbook search, and one pass of Warnsdorff's rule."""
 
 from measure import knight_tours, verdict
 

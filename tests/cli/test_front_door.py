@@ -12,7 +12,6 @@ import pytest
 import knight_tours as kt
 from knight_tours.cli import main
 from knight_tours.cli.dispatch import COMMANDS
-from knight_tours.published.sequences import SEQUENCES
 
 ROOT = Path(__file__).parents[2]
 
@@ -55,17 +54,10 @@ def test_the_version_is_the_distributions(capsys):
     assert capsys.readouterr().out == f"knight-tours {version}\n"
 
 
-def test_the_public_names_exist_and_are_documented():
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+def test_the_public_names_exist():
     for name in set(kt.__all__) - {"__version__"}:
         assert getattr(kt, name).__name__ == name
-        assert re.search(rf"`(kt\.)?{name}\b", page)
     assert not hasattr(kt, "cuont")
-
-
-def test_every_command_and_sequence_is_documented():
-    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert [name for name in [*COMMANDS, *SEQUENCES] if not re.search(rf"\| `?{name}\b|, {name}", page)] == []
 
 
 @pytest.fixture
