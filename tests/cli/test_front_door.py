@@ -90,7 +90,7 @@ def test_a_mask_is_echoed_once(count, tmp_path):
     (tmp_path / "ring.txt").write_text("Ring\r\n1 1 1\r\n1 0 1\r\n1 1 1", encoding="utf-16")
     status, tours, messages = count("ring.txt", "--free", "1")
     assert (status, tours) == (0, ["1", "16"])
-    assert messages.count("Read ring.txt as a 3x3 board with 8 squares.") == 1
+    assert messages.count("Read ring.txt as 3x3 with 8 squares.") == 1
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_a_bfile_of_any_family(tmp_path, caplog):
     assert (tmp_path / "b.txt").read_text() == text and "from top-left" in text.splitlines()[0]
     assert text.splitlines()[2:5] == [f"{n} {kt.count((3, 2 * n), start='a3')}" for n in (2, 3, 4)]
     assert text.splitlines()[5:] == [
-        "# a(2) to a(4): our own count, with no published value known; counted once."
+        "# a(2) to a(4), apart from zeros: our own count, with no published value known; counted once."
     ]
 
 

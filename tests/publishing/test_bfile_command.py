@@ -103,7 +103,7 @@ def test_any_list_of_boards_is_a_sequence(cli):
     ran = cli("bfile", *RINGS, "cube.edges", "5x5..6", "--kind", "closed", "--offset", 0)
     expected = [kt.count(board, kind="closed") for board in [*RINGS, "cube.edges", "5x5", "5x6"]]
     assert re.findall(r"(?m)^[^#].*", ran.out) == [f"{n} {tours}" for n, tours in enumerate(expected)]
-    assert "# a(3): closed cube" in ran.out and expected[3:] == [6, 0, 8]
+    assert "# a(3): closed tours of cube" in ran.out and expected[3:] == [6, 0, 8]
     assert kt.bfile([*RINGS, "cube.edges", "5x5..6"], kind="closed", offset=0) == ran.out
 
 
@@ -135,7 +135,7 @@ def test_any_file_is_checked_against_its_boards(cli):
     terms = re.sub("(?m)^#.*\n", "", cli("bfile", *boards, "--offset", 4).out)
     Path("theirs.txt").write_text(f"3 7\n{terms}10 7\n")
     ran = cli("check", "--bfile", "theirs.txt", *boards, "--offset", 4, "--json")
-    assert ran.status == 0 and "theirs.txt: 6, of its 8 terms" in ran.err
+    assert ran.status == 0 and "theirs.txt has 8 terms: 6 compared with stored counts, and 6 equal" in ran.err
     assert (ran.rows[0]["status"], ran.rows[0]["reference"]) == ("match", "a(4) in theirs.txt")
     assert cli("check", "--bfile", "theirs.txt", *boards).status == 1
     Path("theirs.txt").write_text(terms)
@@ -166,3 +166,12 @@ def test_a_check_that_could_compare_nothing_is_refused(cli, words, cause):
     ran = cli("check", *words.split())
     assert ran.status == 2 and cause in ran.err
     assert cli("check", "--bfile", "terms.txt", "A165134").status == 0
+
+
+def test_a_bfile_says_what_its_masks_are_and_which_terms_are_confirmed(cli):
+    assert cli("confirm", "4x3..5", "--start", "top-left").status == 0
+    said = cli("bfile", "4x3..5", "--start", "top-left", "--offset", 3).out
+    assert "# a(3) to a(5), apart from zeros: our own count" in said and "\n4 0\n" in said
+    ran = cli("bfile", "..../.##./....", ".../.#./...", "--piece", "king")
+    assert "# a(2): open tours of .../.#./... by the king, directed." in ran.out
+    assert "in the order given" in ran.err

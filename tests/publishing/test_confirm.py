@@ -38,7 +38,7 @@ def test_the_pages_commands_repeat_the_checks_that_were_asked_for_and_no_second_
     (command,) = re.findall(r"(?m)^knight-tours (confirm .*)", Path("page.md").read_text())
     assert "--checks-only --seconds 0.3 --reorder 40 --seed 7" in command
     assert cli(*shlex.split(command)).status == 0 and len(kt.load(runs=True)) == 1
-    assert command in Path("evidence.md").read_text()
+    assert command in Path("again.md").read_text()
 
 
 def test_the_page_of_a_long_count_has_commands_that_are_not_refused(cli, monkeypatch):
@@ -214,7 +214,7 @@ def test_a_list_of_boards_gets_one_page(cli):
     assert ran.status == 0 and list(kt.load()["confirmations"]) == [2, 2, 1]
     assert "| open 3x4, directed | 16 | confirmed by 2 independent runs | A118067(4) |" in page
     assert re.findall(r"(?m)^##? .*", page)[:2] == [
-        "# The counts of 3 questions",
+        "# Evidence for 3 counts",
         "## The count of open 3x4, directed",
     ]
     assert page.count("### To repeat it") == 2 and "| 0 | zero by a theorem |" in page

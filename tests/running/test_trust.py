@@ -197,6 +197,6 @@ def test_our_own_bfile_makes_no_match_but_can_disagree(cli, redirected):
     printed = cli("bfile", "A070030", "--terms", 40, *["--out", path] * (not redirected)).out
     path.write_text(printed or path.read_text())
     ran = cli("check", "--bfile", path, "--json")
-    assert (ran.status, ran.rows[-1]["status"]) == (0, "unpublished") and "own work" in ran.err
+    assert (ran.status, ran.rows[-1]["status"]) == (0, "unpublished") and "no independent match" in ran.err
     path.write_text(path.read_text().rstrip() + "0\n")
     assert cli("check", "--bfile", path).status == 1

@@ -54,7 +54,7 @@ def read_boards(source: str | os.PathLike[str], *, free: str | None = None) -> l
     else:
         name, origin, text = _mask_name(path), path, read_text(path, limit=MAX_MASK_BYTES)
     board = parse_mask(text, name=origin, free=free)
-    log.info("Read %s as a %dx%d board with %d squares.", origin, board.rows, board.cols, board.squares)
+    log.info("Read %s as %dx%d with %d squares.", origin, board.rows, board.cols, board.squares)
     return [(name, board)]
 
 

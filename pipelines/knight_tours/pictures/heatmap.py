@@ -134,7 +134,7 @@ def table_heatmap(table: Table, *, moves: bool, title: str | None = None) -> "Fi
 
 
 def save_heatmap(figure: "Figure", path: Path) -> None:
-    disk.write_file(path, figure_bytes(figure, format_of(path), trim=True))
+    disk.write_file(path, figure_bytes(figure, format_of(path), box="tight"))
 
 
 def _in_lines(count: int) -> str:

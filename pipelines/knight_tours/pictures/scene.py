@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
@@ -29,6 +29,7 @@ INK, _START, _END, WRONG, _NUMERAL = "#1f3f66", "#1b7f5c", "#c75b12", "#d7191c",
 CHOSEN, DEAD, ADDED = "#ffdf6b", "#f2938c", "#12a150"
 LINES = (INK, "#b0632c", "#7b4ea3", "#2a8fa8", "#b8487e", "#7a7a1e", "#5c6f85", "#d19a1f")
 _CAPTION_POINTS, _CAPTION_INCHES, _LETTERS_AN_INCH = 11, 4.8, 11.4
+_A4_INCHES, _MARGIN_INCHES = np.array([8.27, 11.69]), np.array([0.6, 1.4])
 _SQUARE = 0.5 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _DETAILED_SIDE = 120
 """Past this, squares are too small to be seen, and are neither chequered nor dotted."""
@@ -74,6 +75,17 @@ class Scene:
 
     def to_bytes(self, ending: str) -> bytes:
         return figure_bytes(self.figure, ending, dpi=self._dots_per_inch())
+
+    def to_sheet(self, heading: str) -> bytes:
+        """A PDF of one A4 page, which the picture fills."""
+        size = self.figure.get_size_inches()
+        scale = min((_A4_INCHES - 2 * _MARGIN_INCHES) / size)
+        self.figure.set_size_inches(size := size * scale)
+        for text in self.figure.texts:
+            text.set_fontsize(_CAPTION_POINTS * scale)
+        left, top = (size[0] - _A4_INCHES[0]) / 2, size[1] + _MARGIN_INCHES[1]
+        self.figure.text((left + _MARGIN_INCHES[0]) / size[0], (top - 1) / size[1], heading, fontsize=14)
+        return figure_bytes(self.figure, "pdf", box=Bbox.from_bounds(left, top - _A4_INCHES[1], *_A4_INCHES))
 
     def camera(self, scale: float) -> Callable[[Sequence[Artist]], Image.Image]:
         """A function that photographs newly added artists on the empty board, and takes them off again."""

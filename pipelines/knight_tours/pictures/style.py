@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
 
 _SETTINGS = {
     "svg.hashsalt": "knight-tours",
@@ -28,8 +29,11 @@ def plain_style() -> Iterator[None]:
         yield
 
 
-def figure_bytes(figure: "Figure", ending: str, *, dpi: float = 200, trim: bool = False) -> bytes:
+def figure_bytes(
+    figure: "Figure", ending: str, *, dpi: float = 200, box: "Bbox | str | None" = None
+) -> bytes:
+    """`box` is the part of the figure's plane to write, in inches, or `"tight"`."""
     data, metadata = io.BytesIO(), dict.fromkeys(_VARYING[ending])
     with plain_style():
-        figure.savefig(data, format=ending, dpi=dpi, metadata=metadata, bbox_inches="tight" if trim else None)
+        figure.savefig(data, format=ending, dpi=dpi, metadata=metadata, bbox_inches=box)
     return data.getvalue()

@@ -124,4 +124,5 @@ def _own_terms(sequence: Sequence | Family, rows: Mapping[int, Count]) -> Iterat
         first, *others = stretch
         if words:
             which = f"a({first})" + (f" to a({others[-1]})" if others else "")
+            which += ", apart from zeros" * bool(others and others[-1] - first > len(others))
             yield f"# {which}: our own count, with no published value known; {words}.\n"

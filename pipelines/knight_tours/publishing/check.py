@@ -33,6 +33,7 @@ from knight_tours.store.counts import Counts, complaints, results_folder
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Stored, read_shards, shard_folders
 from knight_tours.store.tables import read_tables
+from knight_tours.text import plural
 from tour_engine.errors import BadInput, Inconsistent
 from tour_engine.plans import Shard
 
@@ -76,16 +77,18 @@ def checked(results: FilePath, boards: object, options: Options) -> Iterator[Cou
         filter(None, (table_fault(each, folder) for each in tables))
     )
     tally = Counter(row.status for row in rows)
-    notes = [f"Counts checked: {len(rows):,}" + "".join(f", {n:,} {word}" for word, n in tally.items()) + "."]
+    notes = [f"Runs checked: {len(rows):,}" + "".join(f", {n:,} {word}" for word, n in tally.items()) + "."]
     notes += [f"Tables checked: {len(tables):,}."] * bool(tables)
     for file in files:
-        if not (shared := _compared(file, rows)) and not faults:
+        agreeing, shared = _compared(file, rows)
+        if not shared and not faults:
             raise BadInput(
                 f"no count in {folder} is a term of {file.name}, so there is nothing to compare. "
                 "Count some of its boards first, or see to --kind and --offset"
             )
-        own = " It is this program's own work, so it makes no match." * file.ours
-        notes.append(f"Counts compared with {file.name}: {shared:,}, of its {len(file.terms):,} terms.{own}")
+        own = " This program wrote that file, so agreeing with it is no independent match." * file.ours
+        terms = f"{file.name} has {plural(len(file.terms), 'term')}"
+        notes.append(f"{terms}: {shared:,} compared with stored counts, and {agreeing:,} equal.{own}")
     if size:
         recounted, differences = _recompute(stored, size, seed, settings)
         faults += [f"CONFLICT: {fault}" for fault in differences]
@@ -113,11 +116,15 @@ def _bfiles(paths: list[object], boards: list[object], options: Options) -> list
     return files
 
 
-def _compared(file: BFile, rows: Sequence[Count]) -> int:
-    """How many questions have a term in the file. A row cannot tell of its graph, but its hash can."""
-    asked = {question.key: question for question, _ in file.values.entries}
-    questions = {row.question: asked.get(row.question) or Question.from_row(row) for row in rows}
-    return sum(bool(file.values.lookup(question)) for question in questions.values() if question)
+def _compared(file: BFile, rows: Sequence[Count]) -> tuple[int, int]:
+    """How many questions equal their term in the file, and how many have one."""
+    asked = {question.key: question for question, _ in file.values.entries}  # A row has no graph's edges.
+    equal = dict[str, bool]()
+    for row in rows:
+        question = asked.get(row.question) or Question.from_row(row)
+        for term in file.values.lookup(question) if question else ():
+            equal[row.question] = equal.get(row.question, True) and term.tours == row.tours
+    return sum(equal.values()), len(equal)
 
 
 def _contradictions(rows: Sequence[Count]) -> Iterator[tuple[list[Count], str]]:

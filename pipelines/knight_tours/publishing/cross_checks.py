@@ -86,7 +86,7 @@ def estimated(question: Question, tours: int, settings: Settings, seconds: float
         return Check(name, None, f"{left}. Give it more --seconds")
     error = max(guess.error, Decimal(tours) / 10**6)  # Its weights are floats.
     errors = off / error if error else Decimal("Infinity" if off else 0)
-    result += f", standard error {error:.1e}, in {in_time(seconds)} with seed {seed}"
+    result += f", standard error {error or 0:.2g}, in {in_time(seconds)} with seed {seed}"
     return Check(name, errors < _MOST_ERRORS, f"{result}: {errors:.1f} errors away")
 
 

@@ -26,11 +26,17 @@ _SEARCHED_TERMS = 200
 _LONG_SECONDS = 3600
 """The reader's machine may guess over a day for a run with this much processor time, and want --force."""
 _ENGINES = (
-    "The prefix engine visits every tour. The frontier engine counts them by dynamic programming over the "
-    "two halves of a cut, and shares no logic with it. Two runs of the frontier engine are independent if "
-    "their *routes* have nothing in common: no cut of one is an image of a cut of the other, or a strip is "
-    "swept in another order and modulo other primes. They still share that engine's code. *Work* is search "
-    "nodes or state transitions. A length of a strip has an equal share of its run's work and time."
+    "A *run* is one full count. Its *plan* divides it into *shards*, whose values add up. The prefix engine "
+    "visits every tour. The frontier engine cuts the board in two and counts by dynamic programming over the "
+    "halves, and shares no logic with the other. Two of its runs are independent if their *routes* differ: "
+    "no symmetry maps a cut of one to a cut of the other, or a strip is swept in another order and modulo "
+    "other primes. They still share that engine's code. *Work* is search nodes or state transitions. By "
+    "Burnside's lemma, the count plus the tours that each other symmetry fixes is a multiple of the number "
+    "of symmetries, among which is reversal if the tours are directed."
+)
+_PROVED_ZERO = (
+    "A count is *zero by a theorem* if the board's colours, its squares' numbers of moves, its separate "
+    "parts or Schwenk's theorem rule out every tour, so that nothing had to be counted."
 )
 
 
@@ -62,11 +68,13 @@ def page_of(evidence: Sequence[Evidence], failures: Sequence[str]) -> str:
 def _overview(evidence: Sequence[Evidence], failures: Sequence[str]) -> Iterator[str]:
     def line(each: Evidence) -> list[str]:
         row, verdicts = each.runs[-1], Counter(check.verdict for check in each.checks)
-        checks = ", ".join(f"{n} {verdict}" for verdict, n in sorted(verdicts.items(), reverse=True))
+        checks = ", ".join(f"{verdicts[word]} {word}" for word in ("passed", "FAILED") if verdicts[word])
         return [row.label, row.tours_text, standing(row), row.reference or "", checks]
 
-    yield f"# The counts of {len(evidence) + len(failures):,} questions"
+    yield f"# Evidence for {len(evidence) + len(failures):,} counts"
     yield _table(["question", "tours", "it is", "equal to", "other checks"], map(line, evidence))
+    if any(is_proved_zero(each.runs[-1]) for each in evidence):
+        yield _PROVED_ZERO
     if any(not each.checks and each.runs[-1].tours for each in evidence):
         yield "The shorter boards of a strip come from the same runs as the longest, which are checked below."
     if failures:
@@ -168,7 +176,7 @@ def _commands(evidence: Evidence) -> Iterator[str]:
             strip = recipe.question.row
             words = replace(strip, rows=None, cols=None, board=f"{strip.rows}x1..{strip.cols}").arguments()
             yield f"knight-tours count {shlex.join(words)} {again} --plan-seed {recipe.seed}"
-    yield f"knight-tours confirm {asked} {' '.join(_options(evidence.thoroughness))} --out evidence.md"
+    yield f"knight-tours confirm {asked} {' '.join(_options(evidence.thoroughness))} --out again.md"
 
 
 def _options(thoroughness: Thoroughness) -> Iterator[str]:
@@ -191,4 +199,4 @@ def _code(language: str, text: str) -> str:
 
 def _text(value: object) -> str:
     """A user's name stays text, and is neither Markdown nor HTML."""
-    return re.sub(r"[\\`*\[\]<>|#&$~]|\b_|_\b", lambda match: f"&#{ord(match[0])};", printable(str(value)))
+    return re.sub(r"[\\`*\[\]<>|&$~]|\b_|_\b", lambda match: f"&#{ord(match[0])};", printable(str(value)))

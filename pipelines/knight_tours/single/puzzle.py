@@ -99,4 +99,4 @@ def _drawn(board: Board, numbers: dict[Cell, str], ending: str) -> bytes:
     scene = Scene(board, numbered=True, captions=[task])
     scene.add_labels(numbers)
     scene.add_caption(task)
-    return scene.to_bytes(ending)
+    return scene.to_sheet("Name: " + "_" * 30) if ending == "pdf" else scene.to_bytes(ending)

@@ -141,7 +141,7 @@ def _heat_maps(table: CountedTable) -> Iterator[Picture]:
     for moves, heading in headings.items():
         figure = table_heatmap(table, moves=moves, title="")
         wide = figure.get_figwidth() > _WIDE_INCHES
-        yield Picture(f"{heading}: {question}", note, figure_bytes(figure, "svg", trim=True), wide)
+        yield Picture(f"{heading}: {question}", note, figure_bytes(figure, "svg", box="tight"), wide)
 
 
 def _short(tours: int) -> str:
