@@ -18,6 +18,7 @@ def shipped_text() -> str:
     counts = kt.load(ROOT / "results" / "records")
     if not counts["status"].isin(["match", "unpublished"]).all():
         sys.exit("the records hold a mismatch or a conflict: see 'knight-tours check'")
+    counts = counts[counts["by"].isna()].copy()  # A census's total is the plain count.
     counts["cpu_seconds"] = counts["cpu_seconds"].round().astype(int)
     return counts[[*columns(QuestionRow), "tours", "confirmations", "cpu_seconds"]].to_csv(
         index=False, lineterminator="\n"

@@ -90,8 +90,8 @@ def tours_of(problem):
     return tours(p.graph.size, p.graph.edges, *options, lambda path: meets_conditions(p, path))
 
 
-def table_of(problem):
-    tours, closed = tours_of(problem), problem.kind == "closed"
+def table_of(problem, tours=None):
+    tours, closed = tours_of(problem) if tours is None else tours, problem.kind == "closed"
     moves = Counter(move for tour in tours for move in moves_of(tour, closed))
     if closed and problem.start is None and problem.end is None:
         starts = Counter(v for tour in tours for v in tour)

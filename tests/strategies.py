@@ -3,12 +3,15 @@
 from dataclasses import replace
 from itertools import combinations, product
 
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from tour_engine.model.board import Board
+from tour_engine.model.features import Features
 from tour_engine.model.graph import Graph
 from tour_engine.model.groups import edge_image, keeps, powers
 from tour_engine.model.problem import Problem, Symmetric
+from tour_engine.model.scores import COMPARISONS, Demand
 from tour_engine.plans import Limits
 
 WAZIR, KING = ((0, 1),), ((0, 1), (1, 1))
@@ -98,9 +101,9 @@ SYMMETRIC_BOARDS = [
 
 
 @st.composite
-def conditioned_problems(draw):
+def conditioned_problems(draw, shapes=None):
     """With moves to make or avoid, or a symmetry to have, or both."""
-    problem = draw(problems(st.sampled_from(SYMMETRIC_BOARDS) | boards()))
+    problem = draw(problems(st.sampled_from(SYMMETRIC_BOARDS) | boards() if shapes is None else shapes))
     group, named = problem.symmetries or problem.group, ({}, {})
     free_ends = problem.start is None and problem.end is None
     rule = (
@@ -124,3 +127,23 @@ def conditioned_problems(draw):
         rule = "fixed"
     symmetric = rule and Symmetric(rule, None if rule in ("any", "none") else image)
     return replace(problem, symmetries=group, through=through, avoid=avoid, symmetric=symmetric)
+
+
+@st.composite
+def scored_questions(draw):
+    """A board, and a problem on it with a census or demands or both."""
+    board = draw(st.sampled_from(SYMMETRIC_BOARDS) | boards())
+    problem = draw(conditioned_problems(st.just(board)) | problems(st.just(board)))
+    assume(problem.graph == board.graph)
+    features = Features(board)
+    names = [
+        name
+        for name in features.names
+        if not problem.distinct or all(features.score(name).is_kept_by(g, board.graph) for g in problem.group)
+    ]
+    has_ends = problem.kind != "closed" and problem.directed and not problem.symmetric
+    by = draw(st.lists(st.sampled_from(names + ["start", "end"] * has_ends), max_size=2, unique=True))
+    demands = st.builds(Demand, st.sampled_from(names), st.sampled_from(list(COMPARISONS)), st.integers(0, 4))
+    where = draw(st.lists(demands, min_size=not by, max_size=2))
+    scores = tuple(map(features.score, sorted({*by, *(each.name for each in where)}.intersection(names))))
+    return board, replace(problem, scores=scores, where=tuple(where), by=tuple(by))

@@ -7,6 +7,7 @@ comes from the values of its top-level shards and from nothing else, so the runn
 import hashlib
 import json
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -99,6 +100,9 @@ class Plan(ABC, Generic[Answer]):
         """Children whose values add up to this shard's; none if it cannot be split."""
         return []
 
+    def added(self, shards: Iterable[Values]) -> Values:
+        return tuple(map(sum, zip(*shards, strict=True)))
+
     def prefix(self, shard: Shard, name: Callable[[int], str]) -> str:
         """What the shard fixes, for people to read. `name` names a vertex of the problem's graph."""
         return "shard " + ".".join(map(str, shard))
@@ -158,7 +162,10 @@ class Plan(ABC, Generic[Answer]):
 
 
 class CountPlan(Plan[int]):
-    """A shard has one value, and the count is the sum of them all over `divisor`."""
+    """A shard has one value, and the count is the sum of them all over `divisor`.
+
+    In a census by so many `columns`, a shard's values are rows instead: the features, and then such a value.
+    """
 
     purpose: ClassVar[str] = "count"
 
@@ -166,12 +173,34 @@ class CountPlan(Plan[int]):
     def divisor(self) -> int:
         return 1
 
+    @property
+    def columns(self) -> int:
+        return 0
+
+    def added(self, shards: Iterable[Values]) -> Values:
+        return flattened(self._rows(shards), self.columns)
+
+    def census(self, totals: Totals) -> dict[Values, int]:
+        """The tours with each row of features that occurs, in order."""
+        rows = sorted(self._rows(totals.values()).items())
+        return {row: exact_quotient(total, self.divisor) for row, total in rows if total}
+
     def finish(self, totals: Totals) -> int:
-        return exact_quotient(sum(value for (value,) in totals.values()), self.divisor)
+        return sum(self.census(totals).values())
+
+    def _rows(self, shards: Iterable[Values]) -> Counter[Values]:
+        rows, columns = Counter[Values](), self.columns
+        for values in shards:
+            for at in range(0, len(values), columns + 1):
+                rows[values[at : at + columns]] += values[at + columns]
+        return rows
 
 
-def added(rows: Iterable[Values]) -> Values:
-    return tuple(map(sum, zip(*rows, strict=True)))
+def flattened(rows: Counter[Values], columns: int) -> Values:
+    """The one way to write these rows as a shard's values."""
+    return (
+        tuple(n for row in sorted(rows) if rows[row] for n in (*row, rows[row])) if columns else (rows[()],)
+    )
 
 
 def exact_quotient(total: int, divisor: int) -> int:

@@ -1,3 +1,4 @@
+from .counting.census import census as census
 from .counting.count import count as count
 from .counting.count import counts as counts
 from .counting.count import run as run

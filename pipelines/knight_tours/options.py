@@ -21,6 +21,7 @@ from tour_engine.errors import BadInput
 FilePath = str | os.PathLike[str]
 Moves = str | Iterable[object] | None
 """One move or several, each as `"a1-c2"` or as a pair of squares."""
+Words = str | Iterable[str] | None
 Options = Mapping[str, object]
 
 _Given = ParamSpec("_Given")
@@ -76,7 +77,17 @@ class TourOptions(PatternOptions, total=False):
     end: Annotated[Hashable, Option("SQUARE", "Last square.")]
 
 
-class QuestionOptions(TourOptions, total=False):
+class WhereOptions(TypedDict, total=False):
+    where: Annotated[
+        Words, Option("CONDITION", "Only tours whose feature is so: 'angle_180 == 0'. Repeatable.", list)
+    ]
+
+
+class ByOptions(TypedDict, total=False):
+    by: Annotated[Words, Option("F[,F...]", "Take a census by these features, such as crossings,turns.")]
+
+
+class QuestionOptions(TourOptions, WhereOptions, total=False):
     """Also which tours count as the same."""
 
     directed: Annotated[bool | None, switch("A tour and its reverse are two, as is usual unless closed.")]
@@ -111,14 +122,17 @@ class PlanOptions(TypedDict, total=False):
 
 
 class CountOptions(QuestionOptions, StoreOptions, PlanOptions):
-    """All of them."""
+    """All that a count takes."""
+
+
+class CensusOptions(CountOptions, ByOptions): ...
 
 
 def options_of(group: type) -> dict[str, Option]:
     return {name: get_args(hint)[1] for name, hint in group.__annotations__.items()}
 
 
-OPTIONS = options_of(CountOptions)
+OPTIONS = options_of(CensusOptions)
 
 
 def keywords(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:

@@ -14,10 +14,12 @@ from knight_tours.records import Json
 from knight_tours.text import choose
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.model.board import Board, Cell, Wrap
+from tour_engine.model.features import Features
 from tour_engine.model.graph import Edge, Graph
 from tour_engine.model.groups import keeps
 from tour_engine.model.motions import NAMED, Motion
 from tour_engine.model.problem import Kind, Problem, Rule, Symmetric
+from tour_engine.model.scores import ENDS, Demand, Score
 
 MAX_SQUARES = 20_000
 """The largest graph that is built for the counting engines."""
@@ -40,7 +42,8 @@ class Question:
     """Build one with `formats.questions`, which checks that the options mean something together.
 
     A bare graph has no `board`, but a `bare_graph` and the node at each vertex in `labels`. It is laid out
-    as one row, so a `start` or `end` at its vertex v is the cell (0, v). `through` and `avoid` are sorted.
+    as one row, so a `start` or `end` at its vertex v is the cell (0, v). The tuples from `through` on are
+    sorted. A question that is `by` some features asks for a census, whose count is its total.
     """
 
     name: str
@@ -55,6 +58,8 @@ class Question:
     symmetry: str | None = None
     through: tuple[Move, ...] = ()
     avoid: tuple[Move, ...] = ()
+    where: tuple[Demand, ...] = ()
+    by: tuple[str, ...] = ()
 
     @property
     def squares(self) -> int:
@@ -75,7 +80,20 @@ class Question:
             motion = motion_of(self.symmetry)
             symmetric = Symmetric(rule_of(self.symmetry), motion and board.permutation(motion))
         options = self.kind, self.directed, self.distinct, start, end
-        return Problem(graph, *options, group, through, avoid, symmetric)
+        named = sorted({*self.by, *(demand.name for demand in self.where)}.difference(ENDS))
+        scored = tuple(map(self.score, named)), self.where, self.by
+        return Problem(graph, *options, group, through, avoid, symmetric, *scored)
+
+    @property
+    def features(self) -> list[str]:
+        return [*(Features(self.board).names if self.board else ()), "length"]
+
+    def score(self, feature: str) -> Score:
+        if feature != "length":
+            return Features(self.board).score(feature)
+        graph = self.board.graph if self.board else self.bare_graph
+        assert graph is not None
+        return Score(feature, int(self.kind != "closed"), tuple((e, e, 1) for e in range(len(graph.edges))))
 
     @cached_property
     def key(self) -> str:
@@ -97,7 +115,8 @@ class Question:
         """The parts that enter the hash only where they are used, so that older questions keep theirs."""
         layers = self.board.layers if self.board and self.board.is_box else None
         added = {"layers": layers, "symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
-        return {name: value for name, value in added.items() if value}
+        scored = {"where": self.where, "by": self.by}
+        return {name: value for name, value in (*added.items(), *scored.items()) if value}
 
     @cached_property
     def row(self) -> QuestionRow:
@@ -120,6 +139,8 @@ class Question:
             symmetry=self.symmetry,
             through=" ".join(sorted(map(self.move_name, self.through))) or None,
             avoid=" ".join(sorted(map(self.move_name, self.avoid))) or None,
+            where=" and ".join(map(str, self.where)) or None,
+            by=",".join(self.by) or None,
         )
 
     @property
@@ -166,13 +187,22 @@ class Question:
     @property
     def is_plain(self) -> bool:
         """Whether it asks for all the tours of its kind."""
-        return not (self.distinct or self.start or self.end or self.symmetry or self.through or self.avoid)
+        return not (self.distinct or self.start or self.end or self._added.keys() - {"layers"})
 
     @cached_property
     def outline(self) -> Hashable:
         """Equal for questions that differ only in kind, direction, margin or how the board lies."""
+        if self.by:
+            return replace(self, by=()).outline
         board, other = self.board, replace(self, kind="open", directed=True)
-        if board is None or (self.start and self.end) or self.through or self.avoid or board.twisted:
+        if (
+            not board
+            or (self.start and self.end)
+            or self.through
+            or self.avoid
+            or self.where
+            or board.twisted
+        ):
             return other.key
         if board.is_box:
             whole = board.wrap == "none" and self.is_plain
@@ -230,7 +260,10 @@ class Question:
             start, end = (named_square(name, board.rows) if name else None for name in (row.start, row.end))
             through, avoid = (_named_moves(text, board.rows) for text in (row.through, row.avoid))
             options = choose("kind", row.kind, KINDS), row.directed, row.distinct, start, end
-            question = cls(row.board, board, *options, symmetry=row.symmetry, through=through, avoid=avoid)
+            by = tuple(row.by.split(",")) if row.by else ()
+            question = cls(
+                row.board, board, *options, (), None, row.symmetry, through, avoid, demands_in(row.where), by
+            )
             if question.key == row.question:
                 return question
         raise BadInput(f"a stored row for the board {row.board} does not fit its `question` hash")
@@ -257,8 +290,9 @@ class Question:
         through, avoid = (
             tuple((tuple(a), tuple(b)) for a, b in data.get(name, ())) for name in ("through", "avoid")
         )
+        scored = tuple(Demand(*each) for each in data.get("where", ())), tuple(data.get("by", ()))
         question = cls(
-            str(data["name"]), board, *options, labels, graph, data.get("symmetry"), through, avoid
+            str(data["name"]), board, *options, labels, graph, data.get("symmetry"), through, avoid, *scored
         )
         if question.key != data["key"] or question.kind not in KINDS:
             raise ValueError("the question does not match its hash")
@@ -272,6 +306,12 @@ def rule_of(symmetry: str) -> Rule:
 def motion_of(symmetry: str) -> Motion | None:
     """What one of `SYMMETRIES` does to the board; None for `any` and `none`."""
     return NAMED.get("half-turn" if symmetry in CLOSED_ONLY else symmetry)
+
+
+def demands_in(text: str | None) -> tuple[Demand, ...]:
+    """As a row has them."""
+    words = (each.split() for each in text.split(" and ")) if text else ()
+    return tuple(Demand(name, comparison, json.loads(number)) for name, comparison, number in words)
 
 
 def _named_moves(text: str | None, rows: int) -> tuple[Move, ...]:

@@ -32,6 +32,8 @@ class QuestionRow:
     symmetry: str | None
     through: str | None
     avoid: str | None
+    where: str | None
+    by: str | None
 
     def size(self) -> str:
         """Such as `6x8` or `3x4x2`; empty for a graph."""
@@ -45,6 +47,7 @@ class QuestionRow:
         ends = " ".join(f"{word} {end}" for word, end in (("from", self.start), ("to", self.end)) if end)
         wrap = f"wrap {self.wrap}" if self.wrap not in (None, "none") else ""
         others = {"symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
+        others |= {"where": self.where, "by": self.by}
         return list(filter(None, [wrap, ends, *(f"{name} {text}" for name, text in others.items() if text)]))
 
     def in_words(self, board: str | None = None) -> str:
@@ -61,7 +64,9 @@ class QuestionRow:
         """The words that ask a command this question."""
         words = [self.mask or self.size() or self.board, "--kind", self.kind]
         options = {"piece": self.piece, "wrap": self.wrap, "start": self.start, "end": self.end}
-        for name, value in (options | {"symmetry": self.symmetry}).items():
+        for name, value in (
+            options | {"symmetry": self.symmetry, "where": self.where, "by": self.by}
+        ).items():
             if value and (name, value) not in (("piece", "knight"), ("wrap", "none")):
                 words += [f"--{name}", value]
         for name, moves in (("through", self.through), ("avoid", self.avoid)):

@@ -119,6 +119,20 @@ class Tour(Sequence[Square]):
         return self._finding.tally.get("backtracks") if self._finding else None
 
     @property
+    def best(self) -> tuple[str, int] | None:
+        """The feature that `fewest` or `most` named, and this tour's value of it."""
+        return next(iter(self._finding.tally.items())) if self._finding and self.optimal is not None else None
+
+    @property
+    def optimal(self) -> bool | None:
+        """After `fewest` or `most`, whether it is proved that no tour does better."""
+        return (
+            bool(self._finding.tally["optimal"])
+            if self._finding and "optimal" in self._finding.tally
+            else None
+        )
+
+    @property
     def stages(self) -> Stages:
         """How `find` made the tour: a caption and a picture for each stage. It searches again."""
         if self._finding and self._finding.stages is not None:

@@ -4,6 +4,7 @@ The tours, plus those that each other symmetry fixes, are the number of symmetri
 classes. The fixed tours are few, and quick to count.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 from tour_engine.cycles.actions import Action, inverted
@@ -16,7 +17,7 @@ from tour_engine.model.problem import Problem
 def congruence(problem: Problem) -> tuple[list[Term], int]:
     """Terms whose sum with the problem's count is a multiple of a modulus, which may be no more than 1."""
     wanted, group = problem.symmetric, problem.group
-    if problem.distinct or problem.graph.size < 3 or (wanted and wanted.rule == "any"):
+    if problem.distinct or problem.where or problem.graph.size < 3 or (wanted and wanted.rule == "any"):
         return [], 1
     numbered = problem.start is not None or problem.end is not None  # No symmetry fixes a numbered tour.
     # Only the symmetries that keep the wanted tours take part, and those that fix them all count as one.
@@ -30,4 +31,4 @@ def congruence(problem: Problem) -> tuple[list[Term], int]:
     modulus = (2 if problem.directed and not numbered else 1) * len(keeping) // len(own)
     if numbered or modulus == 1:
         return [], modulus
-    return weighted_terms(problem, inverted(group, problem.kind, others)), modulus
+    return weighted_terms(replace(problem, scores=(), by=()), inverted(group, problem.kind, others)), modulus

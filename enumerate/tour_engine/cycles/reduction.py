@@ -94,12 +94,15 @@ def _between(problem: Problem, ends: list[int]) -> list[Term]:
 def _closable(problem: Problem, ends: list[int]) -> list[Term]:
     """Minus the open tours whose ends are a move apart, with a fixed end or else undirected.
 
-    If that move may be made, the tour is a cycle cut at a move that it need not make.
+    If that move may be made, the tour is a cycle cut at a move that it need not make. But the cycle's scores
+    are not the tour's, so with scores each pair of ends has a term.
     """
     near = [edge for edge in problem.graph.edges if not ends or ends[0] in edge]
     through, avoid = set(problem.through).intersection(near), sorted(set(problem.avoid).intersection(near))
     cuts, found = (2 if ends else problem.graph.size) - len(through), []
-    if cuts > 0:
+    if problem.is_scored:
+        avoid = near
+    elif cuts > 0:
         shares = {edge: 1 - Fraction(1, cuts) for edge in near if edge not in through}
         found += [replace(term.times(-cuts), shares=shares) for term in _cycles(problem)]
     for u, v in avoid:
@@ -113,7 +116,8 @@ def _hops(graph: Graph) -> list[Hop]:
 
 def _cycles(problem: Problem) -> list[Term]:
     size, hops = problem.graph.size, _hops(problem.usable)
-    return cycles_term(size, hops, problem.through, squares=zip(range(size)), group=problem.symmetries)
+    group = problem.keeping_scores(problem.symmetries)
+    return cycles_term(size, hops, problem.through, squares=zip(range(size)), group=group)
 
 
 def _paths(problem: Problem, ends: list[int], *, closing: bool = False) -> list[Term]:
@@ -128,11 +132,13 @@ def _paths(problem: Problem, ends: list[int], *, closing: bool = False) -> list[
     else:
         hops += [Hop(v, apex) for v in ends or _possible_ends(graph, None)]
     if closing:
-        last = min(ends), max(ends)
-        hops[-1] = hops[-1]._replace(moves=frozenset([last]))
-        through.discard(last)
-    group = tuple((*image, *range(apex, size)) for image in problem.group)
-    return cycles_term(size, hops, through, squares=zip(range(apex)), apexes=(apex,), group=group)
+        back = min(ends), max(ends)
+        hops[-1] = hops[-1]._replace(moves=frozenset([back]))
+        through.discard(back)
+    group = tuple((*image, *range(apex, size)) for image in problem.keeping_scores(problem.group))
+    found = cycles_term(size, hops, through, squares=zip(range(apex)), apexes=(apex,), group=group)
+    last = {edge: hop.u for edge, hop in enumerate(hops) if hop.u < apex <= hop.v}
+    return [replace(term, ends=last) for term in found]
 
 
 def _possible_ends(graph: Graph, start: int | None) -> list[int]:

@@ -36,6 +36,8 @@ class Term:
     """Where tours are cut from cycles: the share of them that still have a move which their cycle has."""
     folded_by: frozenset[Permutation] = frozenset()
     """A whole subgroup, or nothing."""
+    ends: Mapping[int, int] = field(default_factory=dict)
+    """The edges that make a tour end on a vertex, each with that vertex. A folded term has none."""
 
     def times(self, factor: Fraction | int) -> "Term":
         return replace(self, weight=self.weight * factor)

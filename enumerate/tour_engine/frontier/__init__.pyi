@@ -4,10 +4,10 @@ from .backward.marginals import make_table_plan as make_table_plan
 from .backward.sampler import Draws as Draws
 from .backward.sampler import Sampler as Sampler
 from .backward.sampler import make_sampler as make_sampler
+from .making import congruence as congruence
+from .making import load_plan as load_plan
+from .making import make_plan as make_plan
 from .plan import FrontierPlan as FrontierPlan
-from .plan import congruence as congruence
-from .plan import load_plan as load_plan
-from .plan import make_plan as make_plan
 from .strips.modular import ResiduePlan as ResiduePlan
 from .strips.plan import StripPlan as StripPlan
 from .strips.plan import make_strip_plan as make_strip_plan

@@ -41,7 +41,7 @@ def join(sweeper: Sweeper, meeting: Meeting, schedule: Schedule, ways: Array | N
         some = meeting._replace(
             first=meeting.first[a:b], second=meeting.second[a:b].copy(), patterns=meeting.patterns[a:b]
         )
-        size, dense = int(firsts[b] - firsts[a]), _new_dense(sweeper)
+        size, dense = int(firsts[b] - firsts[a]), new_dense(sweeper)
         out = space.take(size, np.uint64) if ways is None else ways[firsts[a] : firsts[b]]
         with sweeper.tools() as tools:
             if schedule.mirror is not None:
@@ -54,7 +54,7 @@ def join(sweeper: Sweeper, meeting: Meeting, schedule: Schedule, ways: Array | N
     return sum(space.in_chores(chore, space.cuts(firsts)))
 
 
-def _new_dense(sweeper: Sweeper) -> Dense:
+def new_dense(sweeper: Sweeper) -> Dense:
     space, pairs = sweeper.space, min(sweeper.pairs, DENSE_PAIRS)
     return Dense(
         *fusing_sources(pairs),

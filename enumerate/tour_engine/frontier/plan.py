@@ -1,26 +1,23 @@
 """The plan of a count, which chooses the way to sweep each shard."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Self
 
-from tour_engine.cycles import burnside
 from tour_engine.frontier import warming
 from tour_engine.frontier.counting import count_cycles
-from tour_engine.frontier.cut_plan import CutPlan, loaded, planned, programs_of
+from tour_engine.frontier.cut_plan import CutPlan, programs_of
 from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.plain import Outgrown, PlainShard
 from tour_engine.frontier.planner import orders
 from tour_engine.frontier.planner.forecast import Forecast
-from tour_engine.frontier.planner.search import Request, find_layout
 from tour_engine.frontier.planner.tailoring import tailored
 from tour_engine.frontier.rules import compile_layout
 from tour_engine.frontier.tuning import IN_BUNDLES
 from tour_engine.frontier.workshop import tally
-from tour_engine.model.problem import Problem
 from tour_engine.plans import CountPlan, Limits, Shard, ShardTooLarge, Tally
 
 _PLAIN_STATES, _PLAIN_EFFORT, _PLAIN_SECONDS = 800_000, 8_000_000, 15.0
@@ -106,44 +103,6 @@ class FrontierPlan(CutPlan[int], CountPlan):
         with self.workspace(limits) as space:
             return self.with_layouts(lambda layout: refined(space, layout, trials, seed, on_trial))
 
-    def with_layouts(self, change: Callable[[Layout], Layout]) -> "FrontierPlan":
+    def with_layouts(self, change: Callable[[Layout], Layout]) -> Self:
         layouts = {term: change(program.layout) for term, program in enumerate(self.programs) if program}
         return replace(self, programs=programs_of(self.terms, lambda term, _: layouts[term]))
-
-
-def make_plan(
-    problem: Problem,
-    *,
-    seed: int = 0,
-    effort: float = 1.0,
-    unlike: Collection[str] = (),
-    pins: int | None = None,
-    symmetry: bool = True,
-) -> FrontierPlan:
-    """Search for a plan. `pins` and `symmetry` override the planner, and change no count.
-
-    No term has a route in `unlike`, unless the search finds no other cut for it: a caller must compare.
-    """
-    plan = FrontierPlan(*planned(problem, Request(seed, effort, unlike), symmetry))
-    return (
-        plan if pins is None else plan.with_layouts(lambda each: replace(each, pins=min(pins, len(each.cut))))
-    )
-
-
-def load_plan(problem: Problem, data: Any) -> FrontierPlan:
-    """The plan that `describe` gave `data` for, checked against the problem."""
-    return FrontierPlan(*loaded(problem, data), tailoring=data.get("tailoring") is not False)
-
-
-class Congruence(NamedTuple):
-    """The problem's count plus the answer of `fixed` is a multiple of `modulus`."""
-
-    fixed: FrontierPlan
-    modulus: int
-
-
-def congruence(problem: Problem) -> Congruence | None:
-    """Burnside's, or None where symmetry says nothing about the count."""
-    fixed, modulus = burnside.congruence(problem)
-    programs = programs_of(fixed, lambda _, cycles: find_layout(cycles, Request()))
-    return Congruence(FrontierPlan(tuple(fixed), programs), modulus) if modulus > 1 else None

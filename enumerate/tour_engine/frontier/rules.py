@@ -92,6 +92,7 @@ class Program:
     halves: tuple[list[Step], ...]
     full: int
     images: Array
+    slots: list[dict[int, int]]
 
     def rules(self, half: int, pins: Pins) -> list[Rule]:
         pinned = {v: 2 - degree if half else degree for v, degree in zip(self.layout.cut, pins, strict=False)}
@@ -129,6 +130,7 @@ def compile_layout(layout: Layout) -> Program:
         tuple(_compile_half(layout, half, slots[half], parity_slot=width - 1) for half in (0, 1)),
         full=2 * units(range(below, width)),
         images=np.array(images, np.int64).reshape(-1, below + size + 1),
+        slots=slots,
     )
 
 

@@ -64,7 +64,9 @@ class Schedule(NamedTuple):
         return max((stages[0].pairs for stages in self.halves if stages), default=0)
 
 
-def make_schedule(space: Workspace, program: Program, pins: Pins, mirrors: bool = False) -> Schedule | None:
+def make_schedule(
+    space: Workspace, program: Program, pins: Pins, mirrors: bool = False, keep_patterns: bool = False
+) -> Schedule | None:
     """None if the shard is empty. With `mirrors`, a half that is the other's image is left out."""
     mirror = program.layout.mirror(pins) if mirrors else -1
     rules = [program.rules(half, pins) for half in range(2 if mirror < 0 else 1)]
@@ -80,7 +82,7 @@ def make_schedule(space: Workspace, program: Program, pins: Pins, mirrors: bool 
         return None
     patterns = space.joined([first[ours]])
     wanted, places = _marked([len(each[-1]) - LANES for each in lists], ours, partners[ours])
-    keep = space.tuning.bundling is not None
+    keep = keep_patterns or space.tuning.bundling is not None
     halves = [backward(space, *each, keep_patterns=keep) for each in zip(lists, rules, wanted, strict=True)]
     whole = sum(stage.share for stages in halves for stage in stages)
     return Schedule(

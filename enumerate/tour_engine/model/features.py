@@ -17,6 +17,7 @@ from tour_engine.model.board import Board
 from tour_engine.model.fixing import Tours, ways
 from tour_engine.model.motions import NAMED
 from tour_engine.model.places import Squares
+from tour_engine.model.scores import Score
 
 MAX_SQUARES, MAX_LEAP = 1_000_000, 32
 STRAIGHT = 180
@@ -45,6 +46,7 @@ class Features:
         self._slopes = (
             np.rint(np.degrees(np.arctan2(-self._steps[:, 0], self._steps[:, 1]))).astype(int) % 180
         )
+        self._possible_angles = np.unique(self._angles[~np.eye(len(self._steps), dtype=np.bool_)]).tolist()
         self._shortest_first = np.argsort(lengths, kind="stable").tolist()
 
     def of(self, tours: Tours, closed: bool) -> dict[str, _Array]:
@@ -59,17 +61,45 @@ class Features:
         targets = np.roll(tours, -1, axis=1) if closed else tours[:, 1:]
         out, back = self._leaps(sources, targets)
         corners = self._angles[np.roll(back, 1, axis=1), out][:, 0 if closed else 1 :]
-        possible = np.unique(self._angles[~np.eye(len(self._steps), dtype=np.bool_)]).tolist()
         found: dict[str, _Array] = {"closed": np.full(len(tours), closed)}
         found["crossings"] = self._crossings((sources, out), (targets, back))
         found["turns"] = (corners != STRAIGHT).sum(axis=1)
-        found |= {f"angle_{angle}": (corners == angle).sum(axis=1) for angle in possible}
+        found |= {f"angle_{angle}": (corners == angle).sum(axis=1) for angle in self._possible_angles}
         if not self.board.is_box:
             # A move across the twist has two slopes, and counts as it leaves the earlier of its squares.
             slopes = self._slopes.astype(np.uint8)[np.where(sources < targets, out, back)]
             found |= {f"slope_{slope}": (slopes == slope).sum(axis=1) for slope in np.unique(self._slopes)}
             found["symmetries"] = self._symmetries(tours, closed)
         return found
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the numeric columns."""
+        slopes = [] if self.board.is_box else np.unique(self._slopes).tolist()
+        angles = (f"angle_{angle}" for angle in self._possible_angles)
+        return ["crossings", "turns", *angles, *(f"slope_{slope}" for slope in slopes)]
+
+    def score(self, name: str) -> Score:
+        """One of `names`, as gains on the edges of the board's graph."""
+        low, high = np.array(self.board.graph.edges, np.int64).reshape(-1, 2).T
+        (out, back), edges = self._leaps(low, high), np.arange(len(low))
+        edge_at = np.full((len(self._steps), self.board.squares + 1), -1)  # Vertex -1 has no moves.
+        edge_at[out, low] = edge_at[back, high] = edges
+        kind, _, degrees = name.partition("_")
+        if kind == "slope":
+            twice = [(edges[self._slopes[out] == int(degrees)],) * 2] * 2
+        elif kind == "crossings":
+            twice = [
+                (edge_at[a, :-1], edge_at[self._seen[turned, b], vertices])
+                for vertices, turned, pairs in self._crossers
+                for a, b in pairs
+            ]
+        else:
+            wanted = self._angles != STRAIGHT if kind == "turns" else self._angles == int(degrees)
+            twice = [(edge_at[a], edge_at[b]) for a, b in np.argwhere(wanted) if a != b]
+        pairs = np.sort(np.concatenate([np.zeros((2, 0), np.int64), *twice], axis=1), axis=0)
+        pairs, times = np.unique(pairs[:, pairs[0] >= 0], axis=1, return_counts=True)
+        return Score(name, 0, tuple(zip(*pairs.tolist(), (times // 2).tolist(), strict=True)))
 
     def _reached(self, offset: Any) -> tuple[_Array, _Array]:
         """From each square: the vertex at this offset, or -1, and whether that is upside down."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from tour_engine.errors import Inconsistent
 from tour_engine.model.graph import Edge, Graph, Permutation
 from tour_engine.model.groups import Group, after, keeps
+from tour_engine.model.scores import Demand, Score, Scoring
 
 Kind = Literal["closed", "open", "unclosable"]
 Rule = Literal["fixed", "rotated", "reflected", "any", "none"]
@@ -50,6 +51,9 @@ class Problem:
     `symmetric` keeps only some of the undirected tours, and goes with neither `start` nor `end`. Directed
     tours are then twice as many, and `distinct` counts the classes that hold a tour which is kept.
 
+    `where` keeps the tours whose `scores` meet its demands, and a census is `by` some scores or `ENDS`. Ends
+    go only with directed open tours that are not `symmetric`. With `distinct`, symmetries keep each score.
+
     A single vertex has one open tour, directed or not, which is unclosable. The two vertices of a single
     edge have no closed tour, yet their open tour is not unclosable, as its ends are a move apart.
     """
@@ -64,6 +68,9 @@ class Problem:
     through: tuple[Edge, ...] = ()
     avoid: tuple[Edge, ...] = ()
     symmetric: Symmetric | None = None
+    scores: tuple[Score, ...] = ()
+    where: tuple[Demand, ...] = ()
+    by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """A false symmetry would give a wrong count and no other sign, so all are verified."""
@@ -95,3 +102,17 @@ class Problem:
         ends = [v for v in (self.start, self.end) if v is not None]
         whole = self.symmetries or (tuple(range(self.graph.size)),)
         return tuple(image for image in whole if all(image[v] == v for v in ends))
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.scores or self.by)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(self.graph, self.scores, self.by, self.where)
+
+    def keeping_scores(self, group: Group) -> Group:
+        """Those of these symmetries that may save time, as they change nothing that is asked about a tour."""
+        if self.scoring.has_ends:
+            return group[:1]
+        return tuple(g for g in group if all(score.is_kept_by(g, self.graph) for score in self.scores))

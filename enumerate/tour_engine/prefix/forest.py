@@ -3,7 +3,7 @@
 The roots are numbered through all the trees, so a shard is named as in a single tree.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -16,11 +16,12 @@ from tour_engine.plans import Shard
 from tour_engine.prefix.folds import Fold, folds
 from tour_engine.prefix.fragments import Squares
 from tour_engine.prefix.roots import Root
-from tour_engine.prefix.search import Estimate, Search, Tree
+from tour_engine.prefix.scored import Scored
+from tour_engine.prefix.search import Estimate, Search, Searching, Tree, batch_of
+from tour_engine.scoring import Gains, gains_of
 
 MAX_SQUARES = 1024
-_SQUARES_A_COUNT = 1 << 18
-_SIFTING_SECONDS = 4e-9
+_SIFTING_SECONDS, _SCORING_SECONDS = 4e-9, 3e-9
 """For each node and each square of the board, where every tour must be written out and looked at."""
 
 
@@ -30,7 +31,9 @@ class Forest:
             raise TooLarge(f"the prefix engine takes at most {MAX_SQUARES} squares, not {problem.graph.size}")
         self.problem = problem
         self.is_folded = generators(problem) != [problem.group[0]]
-        self.symmetry = symmetry and not self.is_folded
+        self.symmetry = (
+            symmetry and not self.is_folded and problem.keeping_scores(problem.group) == problem.group
+        )
         searches: list[tuple[Problem | None, Fold | None]] = [(replace(problem, symmetric=None), None)]
         if self.is_folded:
             searches = [(fold.folded(), fold) for fold in folds(problem)]
@@ -53,7 +56,11 @@ class Forest:
     def node_seconds(self) -> float:
         """About the time that the search spends on a node."""
         sifting = _SIFTING_SECONDS * self.problem.graph.size if self.problem.symmetric else 0.0
-        return max((tree.node_seconds for tree, _ in self.trees), default=0.0) + sifting
+        scoring = _SCORING_SECONDS * self.problem.graph.size * self.problem.is_scored
+        return max((tree.node_seconds for tree, _ in self.trees), default=0.0) + sifting + scoring
+
+    def seconds(self, estimates: Iterable[Estimate]) -> float:
+        return sum(estimate.nodes for estimate in estimates) * self.node_seconds
 
     def _find(self, shard: Shard) -> tuple[Tree, Fold | None, Shard]:
         index, root = self._homes[shard[0]]
@@ -91,13 +98,19 @@ class Forest:
         tree, _, own = self._find(shard)
         return tree.estimate(own, width)
 
-    def search(self, shard: Shard) -> "Search | Sieve":
+    @cached_property
+    def gains(self) -> Gains:
+        return gains_of(self.problem)
+
+    def search(self, shard: Shard) -> Searching:
         tree, fold, own = self._find(shard)
-        return Sieve(self.problem, Search(tree, own), fold) if self.problem.symmetric else Search(tree, own)
+        search = Search(tree, own)
+        sifted: Searching = Sieve(self.problem, search, fold) if self.problem.symmetric else search
+        return Scored(self.problem, self.gains, sifted) if self.problem.is_scored else sifted
 
     def warm_up(self, *, paths: bool) -> None:
         for tree, fold in self.trees:
-            tree.warm_up(paths=paths or self.problem.symmetric is not None)
+            tree.warm_up(paths=paths or self.problem.symmetric is not None or self.problem.is_scored)
             if fold:
                 fold.unfold(
                     fold.courses(np.zeros((0, len(tree.degrees)), np.int16)), np.zeros(2, np.int64), 1
@@ -122,8 +135,8 @@ class Sieve:
     def finished(self) -> bool:
         return self._search.finished and bool(self._cursor[0] == len(self._courses))
 
-    def count(self, budget: int) -> int:
-        return len(self.paths(budget, _SQUARES_A_COUNT // self._problem.graph.size))
+    def tally(self, budget: int) -> Mapping[int, int]:
+        return {0: len(self.paths(budget, batch_of(self._problem.graph.size)))}
 
     def paths(self, budget: int, most: int) -> Squares:
         if self._fold is None:

@@ -4,15 +4,19 @@ The samples are seeded by the shards' names, so the cut depends on the problem a
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.model.problem import Problem
-from tour_engine.plans import CountPlan, Limits, Shard, Tally, digest
+from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, Tally, Totals, Values, digest, flattened
 from tour_engine.prefix.forest import Forest
+from tour_engine.prefix.listing import as_asked
 from tour_engine.prefix.roots import directions
-from tour_engine.prefix.search import Estimate
+from tour_engine.prefix.search import Estimate, Searching, batch_of
 
 MAX_DAYS = 100
 """A search that would take more processor time than this is refused."""
@@ -28,7 +32,7 @@ _SHARD_SECONDS = 1e-4
 def survey(forest: Forest, least_seconds: float = 0.01) -> list[Estimate]:
     """An estimate for each root. Wider samples are better, and get about a hundredth of the search's time."""
     estimates, effort = _survey(forest, _NARROWEST)
-    seconds = sum(estimate.nodes for estimate in estimates) * forest.node_seconds
+    seconds = forest.seconds(estimates)
     wanted = min(max(seconds / 100, least_seconds), _SURVEY_SECONDS)
     if 0 < 2 * effort < wanted:
         estimates, _ = _survey(forest, min(int(_NARROWEST * wanted / effort), _WIDEST))
@@ -49,14 +53,14 @@ def _survey(forest: Forest, width: int) -> tuple[list[Estimate], float]:
     return [found.get(root, Estimate(nodes, paths, 0)) for root in roots], effort
 
 
-class PrefixPlan(CountPlan):
+class SearchPlan(Plan[Answer]):
     engine = "prefix"
     revision = 1
 
     def __init__(self, forest: Forest) -> None:
         self._forest = forest
         estimates = survey(forest)
-        seconds = sum(estimate.nodes for estimate in estimates) * forest.node_seconds
+        seconds = forest.seconds(estimates)
         if seconds > MAX_DAYS * 86400:
             days = f"about {seconds / 86400:.1e}" if seconds < 1e100 else "over 1e+95"
             raise TooLarge(
@@ -113,16 +117,65 @@ class PrefixPlan(CountPlan):
     def warm_up(self) -> None:
         self._forest.warm_up(paths=self._forest.problem.distinct)
 
-    def run(self, shard: Shard, limits: Limits) -> Tally:
-        forest, problem = self._forest, self._forest.problem
-        search, paths = forest.search(shard), 0
+    def _budgets(self, search: Searching, limits: Limits) -> Iterator[int]:
+        """The nodes for each spell of the search, until it is finished."""
         while not search.finished:
             limits.poll()
-            paths += search.count(int(_SLICE_SECONDS / forest.node_seconds))
-        peak_bytes = 5 * problem.graph.size**2 + (
-            1 << 23 if problem.symmetric else 1 << 19 if problem.distinct else 1 << 14
+            yield int(_SLICE_SECONDS / self._forest.node_seconds)
+
+    def _tally(self, values: Values, search: Searching) -> Tally:
+        problem = self._forest.problem
+        paths = (
+            1 << 23 if problem.symmetric or problem.is_scored else 1 << 19 if problem.distinct else 1 << 14
         )
-        return Tally((paths * forest.weight(shard) * directions(problem),), search.nodes, peak_bytes)
+        return Tally(values, search.nodes, 5 * problem.graph.size**2 + paths)
+
+
+class PrefixPlan(SearchPlan[int], CountPlan):
+    @property
+    def columns(self) -> int:
+        return len(self._forest.problem.by)
+
+    def run(self, shard: Shard, limits: Limits) -> Tally:
+        forest, problem = self._forest, self._forest.problem
+        search, words = forest.search(shard), Counter[int]()
+        for budget in self._budgets(search, limits):
+            words.update(search.tally(budget))
+        if directions(problem) == 2:
+            words.update({problem.scoring.turned_round(word): paths for word, paths in words.items()})
+        rows = problem.scoring.rows((word, forest.weight(shard) * paths) for word, paths in words.items())
+        return self._tally(flattened(rows, self.columns), search)
+
+
+class TablePlan(SearchPlan[tuple[int, Values, Values]]):
+    """The tours, then those from each vertex, then those through each edge."""
+
+    purpose = "table"
+
+    def run(self, shard: Shard, limits: Limits) -> Tally:
+        problem, search = self._forest.problem, self._forest.search(shard)
+        size, closed = problem.graph.size, problem.kind == "closed"
+        values = np.zeros(1 + size + len(problem.graph.edges), np.int64)
+        everywhere = closed and problem.start is None and problem.end is None
+        for budget in self._budgets(search, limits):
+            tours = as_asked(problem, search.paths(budget, batch_of(size)))
+            starts = tours if everywhere else tours[:, : 1 if problem.directed else size : max(1, size - 1)]
+            moves = self._forest.gains.edge_between[np.roll(tours, 1, axis=1), tours][:, not closed :]
+            values[0] += len(tours)
+            values[1:] += np.bincount(
+                np.concatenate([starts, size + moves], axis=None), minlength=len(values) - 1
+            )
+        return self._tally(tuple(values.tolist()), search)
+
+    def finish(self, totals: Totals) -> tuple[int, Values, Values]:
+        graph = self._forest.problem.graph
+        values = self.added(totals.values()) or (0,) * (1 + graph.size + len(graph.edges))
+        return values[0], values[1 : 1 + graph.size], values[1 + graph.size :]
+
+
+def make_table_plan(problem: Problem, data: Any = None) -> TablePlan:
+    """There is only one, so any `data` that describes it is not needed."""
+    return TablePlan(Forest(problem, symmetry=False))
 
 
 def make_plan(problem: Problem, *, symmetry: bool = True) -> PrefixPlan:

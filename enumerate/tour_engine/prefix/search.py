@@ -3,10 +3,10 @@
 A node is named by a shard: the number of a root, then the square moved to at each branch so far.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -96,7 +96,7 @@ class Tree:
         """Compile or load the kernels that a search needs, on a clique of five squares."""
         clique = Problem(Graph.of(5, combinations(range(5), 2)), "closed", directed=False)
         search = Search(Tree(clique, symmetry=False, bitboards=self.on_bitboards), (0,))
-        search.count(1)
+        search.tally(1)
         if paths:
             search.paths(1, 1)
 
@@ -115,8 +115,28 @@ class Tree:
         return maze, state, *fragments.begin(maze, state, given, prefix)
 
 
-class Search:
+class Searching(Protocol):
     """The search below one node, which can pause, and be pickled while it does."""
+
+    @property
+    def nodes(self) -> int: ...
+    @property
+    def finished(self) -> bool: ...
+
+    def tally(self, budget: int) -> Mapping[int, int]:
+        """The paths in the next nodes, at most `budget` of them, by their scores' word, which is else 0."""
+
+    def paths(self, budget: int, most: int) -> Squares:
+        """The paths in the next nodes, a row each: at most `budget` nodes and `most` paths."""
+
+
+def batch_of(squares: int) -> int:
+    """How many paths to look at together."""
+    return max(1, (1 << 18) // squares)
+
+
+class Search:
+    """`Searching` through one tree."""
 
     def __init__(self, tree: Tree, shard: Shard) -> None:
         problem, root = tree.problem, tree.roots[shard[0]]
@@ -142,14 +162,12 @@ class Search:
     def finished(self) -> bool:
         return self._depth < 0 and not self._whole
 
-    def count(self, budget: int) -> int:
-        """The number of paths in the next nodes, at most `budget` of them."""
+    def tally(self, budget: int) -> Mapping[int, int]:
         if len(self._images):
-            return len(self.paths(budget, max(1, (1 << 18) // self.size)))
-        return self._advance(budget, np.empty((0, self.size), np.int16))
+            return {0: len(self.paths(budget, batch_of(self.size)))}
+        return {0: self._advance(budget, np.empty((0, self.size), np.int16))}
 
     def paths(self, budget: int, most: int) -> Squares:
-        """The paths in the next nodes, a row each: at most `budget` nodes and `most` paths."""
         rows = np.empty((most, self.size), np.int16)
         rows = rows[: self._advance(budget, rows)]
         return rows[: walks.walk(rows, *self._ends, self._closed, self._images, self._inverses)]

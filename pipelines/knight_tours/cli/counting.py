@@ -7,6 +7,8 @@ from knight_tours.cli import output
 from knight_tours.cli.output import Form
 from knight_tours.cli.parsing import BOARD, BOARDS, RESULTS, Argument, Given, command
 from knight_tours.options import (
+    ByOptions,
+    CensusOptions,
     CountOptions,
     MachineOptions,
     Option,
@@ -81,6 +83,7 @@ def run(job_file: str, form: Form, dry_run: bool = False, **options: Given) -> i
 @command(
     BOARD,
     QuestionOptions,
+    ByOptions,
     PlanOptions,
     RunOptions,
     out=Option("FILE", "Save the plan, as JSON."),
@@ -152,6 +155,27 @@ def forget(name: str, form: Form, results: str = RESULTS, **options: Given) -> N
     print_counts(forgotten(name, results, **options), form)
 
 
+@command(BOARD, CensusOptions, out=Option("FILE", "Also draw one feature or two: .png, .svg or .pdf."))
+def census(board: str, form: Form, out: str | None = None, **options: Given) -> None:
+    """Count the tours by their features, such as their crossings.
+
+    The features are those of 'list --features', and length, start and end.
+
+    Examples:
+      knight-tours census 6x6 --kind closed --by crossings,turns --out census.png
+      knight-tours census 8x8 --kind closed --by slope_27
+      knight-tours census 5x5 --by start,end --where 'angle_180 == 0' --csv
+    """
+    from knight_tours.counting.answering import PartDone
+    from knight_tours.counting.census import census_rows
+
+    try:
+        columns, rows = census_rows(board, out, {"results": RESULTS} | options)
+    except PartDone as done:
+        return output.message(str(done))
+    output.print_columns(columns, rows) if form == "text" else output.print_rows(rows, form)
+
+
 @command(
     BOARD,
     QuestionOptions,
@@ -179,16 +203,14 @@ def squares(board: str, form: Form, moves: bool = False, out: str | None = None,
     except PartDone as done:
         return output.message(str(done))
     question, entries = table.question, table.entries(moves=moves)
-    texts = list(map(decimal_text, table.moves if moves else table.starts))
     if form != "text":
         output.print_rows(entries, form)
     elif question.board and not moves:
-        print(laid_out(question.board, dict(zip(question.cells, texts, strict=True))))
+        print(
+            laid_out(question.board, dict(zip(question.cells, map(decimal_text, table.starts), strict=True)))
+        )
     else:
-        width = max(map(len, texts), default=0)
-        for entry, text in zip(entries, texts, strict=True):
-            names = (printable(str(entry[name])) for name in (("from", "to") if moves else ("start",)))
-            print(*names, text.rjust(width))
+        output.print_columns(["from", "to", "tours"] if moves else ["start", "tours"], entries, heading=False)
 
 
 @command(

@@ -6,7 +6,7 @@ import logging
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from textwrap import TextWrapper
 from typing import Literal
 
 from knight_tours.records import EXACT
-from knight_tours.text import decimal_text, spreadsheet_cell
+from knight_tours.text import decimal_text, printable, spreadsheet_cell
 
 DONE, NO, BAD_INPUT, UNFINISHED, FAULT, INTERRUPTED = 0, 1, 2, 3, 4, 130
 """The exit statuses. A command returns one, or raises one of the project's errors."""
@@ -51,6 +51,15 @@ def print_rows(rows: Iterable[Mapping[str, object]], form: Form, *, alike: bool 
         for row in chain(first, plain):
             writer.writerow({name: spreadsheet_cell(value) for name, value in row.items()})
             sys.stdout.flush()
+
+
+def print_columns(
+    names: Sequence[str], rows: Iterable[Mapping[str, object]], *, heading: bool = True
+) -> None:
+    lines = [names] * heading + [[printable(str(_plain(name, row[name]))) for name in names] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print(*map(str.rjust, line, widths), sep=" " * (1 + heading))
 
 
 def print_facts(facts: Mapping[str, str]) -> None:

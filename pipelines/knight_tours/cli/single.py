@@ -45,6 +45,7 @@ def find(board: str | None, form: Form, **options: Given) -> None:
       knight-tours find 8x8 --start e4 --out tour.png --numbers
       knight-tours find 1000x1000 --kind closed > tour.txt
       knight-tours find 50x50 --kind closed --symmetry quarter-turn
+      knight-tours find 8x8 --kind closed --fewest crossings --where 'turns == 64'
       knight-tours find 60x60 --method patching --out tour.png
       knight-tours find 5x5 --method depth-first --explain --out stages.html
       knight-tours find 7x7 --trials 100 --tie-break random,pohl --out rates.png
@@ -169,11 +170,16 @@ def _print_tours(tours: Iterable["kt.Tour"], form: Form) -> None:
     from knight_tours.single.find import Found
 
     if form != "text":
-        print_rows(map(fields, map(Found.of, tours)), form)
+        print_rows(map(Found.of, tours), form)
         return
     for number, tour in enumerate(tours):
         print("\n" * bool(number) + str(tour), flush=True)
         if tour.passes:
             message(f"Warnsdorff's rule took {tour.passes} pass{'es' * (tour.passes > 1)}.")
+        if tour.best:
+            proof = (
+                "No tour does better." if tour.optimal else "It is the best that was found, without a proof."
+            )
+            message(f"{tour.best[0]}: {tour.best[1]}. {proof}")
         if tour.backtracks is not None:
             message(f"Found after {plural(tour.backtracks, 'backtrack').replace(',', '')}.")

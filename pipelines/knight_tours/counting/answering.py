@@ -15,12 +15,14 @@ from knight_tours.running import plans, runner
 from knight_tours.running.memory import OutOfMemory, TooLittleMemory
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
+from knight_tours.store.censuses import hash_of, write_census
 from knight_tours.store.counts import Counts, make_row
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Stored, folders_by_question, read_shards, shard_folders
 from knight_tours.store.verdicts import complaint
 from knight_tours.text import decimal_text, plural
 from tour_engine.errors import BadInput, Inconsistent, TooLarge, Unfinished
+from tour_engine.plans import CountPlan
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +77,21 @@ def count_questions(questions: Sequence[Question], settings: Settings) -> Iterat
         if question.key not in counter.outcomes:
             counter.answer([question], together=False)
         outcome = counter.outcomes[question.key]
+        if question.by and outcome.row and not outcome.error:
+            outcome = replace(outcome, error=_against_the_plain_count(question, outcome.row, settings))
         # Another file may hold the same board or graph, under other names.
         yield Outcome(question, outcome.row and replace(outcome.row, **vars(question.row)), outcome.error)
+
+
+def _against_the_plain_count(
+    question: Question, row: Count, settings: Settings
+) -> Unfinished | Inconsistent | None:
+    usual = replace(settings, engine="auto", plan=None, plan_seed=None, effort=None, part=None, recount=False)
+    plain = next(count_questions([replace(question, by=())], usual))
+    if plain.row and plain.row.tours != row.tours:
+        totals = f"the rows add up to {row.tours_text}, but the count is {plain.row.tours_text}"
+        return Inconsistent(f"CONFLICT: {question}: {totals}")
+    return plain.error
 
 
 def store_rows(store: Counts, rows: Sequence[Count]) -> list[Count]:
@@ -94,17 +109,24 @@ def carry_out(run: Run[object], questions: Sequence[Question], store: Counts | N
     if store:
         disk.prepare(store.results, "counts")
     if run.plan.purpose == "count":
-        if (tours := cast(Run[int], run).complete()) is None:
+        if run.complete() is None:
             return [Outcome(questions[0], error=PartDone(questions[0], run.settings))]
-        return _conclude(run, {questions[0]: tours}, 1, store)
+        return _conclude({questions[0]: row_of(run, questions[0], store.results if store else None)}, store)
     terms = [*questions, *(_earlier_terms(run, questions, store) if store and run.done else ())]
     outcomes, known = dict[Question, Outcome](), dict[Question, int]()
     try:
         for answers in strips.terms(cast(strips.StripRun, run), terms):
             known |= answers
             # At the end every term is stored again, with its share of the whole run's cost.
-            concluded = _conclude(run, known if len(known) == len(terms) else answers, len(terms), store)
-            outcomes |= {each.question: each for each in concluded}
+            figures, stored = (
+                run.figures(),
+                enumerate((known if len(known) == len(terms) else answers).items()),
+            )
+            rows = {
+                each: make_row(each, tours, figures.share(place, len(terms)))
+                for place, (each, tours) in stored
+            }
+            outcomes |= {each.question: each for each in _conclude(rows, store)}
     finally:
         if store:  # The run has gone on saving shards since any term was found wrong.
             reuse.set_aside_behind(store.results, (each.row for each in outcomes.values() if each.row))
@@ -118,12 +140,18 @@ def _earlier_terms(run: Run[object], asked: Sequence[Question], store: Counts) -
     return list(filter(None, (Question.from_row(row) for row in rows if row.run() == own)))
 
 
-def _conclude(
-    run: Run[object], answers: Mapping[Question, int], terms: int, store: Counts | None
-) -> list[Outcome]:
+def row_of(run: Run[object], question: Question, results: Path | None) -> Count:
+    """Of a count that is complete. The rows of a census are stored at once, before any row can name them."""
+    census = cast(CountPlan, run.plan).census(run.totals())
+    row = make_row(question, sum(census.values()), run.figures(), hash_of(census) if question.by else None)
+    if question.by and results:
+        write_census(results, row, question, census)
+    return row
+
+
+def _conclude(answers: Mapping[Question, Count], store: Counts | None) -> list[Outcome]:
     """Store new counts, and report those that disagree with anything."""
-    figures, outcomes = run.figures(), []
-    rows = [make_row(*answer, figures.share(place, terms)) for place, answer in enumerate(answers.items())]
+    rows, outcomes = list(answers.values()), []
     for question, row in zip(answers, store_rows(store, rows) if store else rows, strict=True):
         fault = None if row.is_trusted() else complaint(store.runs(question) if store else [row])
         outcomes.append(Outcome(question, Answer(**vars(row)), Inconsistent(fault) if fault else None))
@@ -131,7 +159,7 @@ def _conclude(
 
 
 def _tell_if_known(question: Question, cpu_seconds: float) -> None:
-    if cpu_seconds >= _LONG_SECONDS and (values := known.lookup(question)):
+    if cpu_seconds >= _LONG_SECONDS and not question.by and (values := known.lookup(question)):
         log.info(
             "%s is known to be %s, from %s.", question, decimal_text(values[0].tours), values[0].reference
         )

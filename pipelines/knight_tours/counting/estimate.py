@@ -104,6 +104,10 @@ def estimate_of(question: Question, settings: Settings, seconds: float, seed: in
     seconds, seed = positive_number("seconds", seconds), whole_number("the seed", seed)
     if seconds > _MOST_SECONDS:
         raise BadInput(f"seconds must be at most {_MOST_SECONDS:,}, not {quote(seconds)}")
+    if question.where:
+        raise BadInput(
+            "an estimate cannot follow --where.\nFor the share of such tours, use 'sample --features'."
+        )
     settings = replace(settings, results=None, part=None, force=True)
     with hired(settings) as workers:
         cores = workers.cores

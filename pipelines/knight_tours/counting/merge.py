@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import TYPE_CHECKING, Unpack
 
 from knight_tours import disk
-from knight_tours.counting.answering import store_rows
+from knight_tours.counting.answering import row_of, store_rows
 from knight_tours.counting.squares import keep_table, table_of_run
 from knight_tours.options import FilePath, MachineOptions, Options, file_path, keywords
 from knight_tours.records import frame
 from knight_tours.running.cover import Cover, deal
 from knight_tours.running.runner import Run, replay
 from knight_tours.settings import Settings, make_settings
-from knight_tours.store.counts import Counts, complaints, make_row, results_folder
+from knight_tours.store.censuses import read_census, write_census
+from knight_tours.store.counts import Counts, complaints, results_folder
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Log, Stored, by_plan, read_shards, shard_folders, shard_name
 from knight_tours.store.tables import CountedTable, read_tables
@@ -48,10 +49,14 @@ def merged(folders: Iterable[FilePath], results: FilePath, options: Options) -> 
 def _merged(sources: Sequence[Path], results: Path, settings: Settings) -> Iterator[Count]:
     """Everything is read and compared first, so a refused merge writes nothing."""
     rows, tables, brought = _read(sources)
+    censuses = [
+        (row, read_census(each, row)) for each in sources for row in Counts(each).everything() if row.census
+    ]
     here = read_shards(shard_folders(results, (each.recipe.question.key for each in brought)))
     counted = {(row.question, row.plan) for row in rows}
     answered = {(row.question, "count") for row in rows} | {(t.question.key, "table") for t in tables}
     partial: defaultdict[tuple[str, str], list[tuple[Run[object], list[Stored]]]] = defaultdict(list)
+    finished: list[Run[object]] = []
     for group in by_plan([*brought, *here]):
         recipe, is_new = group[0].recipe, any(group[0] is each for each in brought)
         topic = recipe.question.key, recipe.purpose
@@ -69,16 +74,12 @@ def _merged(sources: Sequence[Path], results: Path, settings: Settings) -> Itera
             continue
         if not concludes:
             continue
-        if (answer := run.answer()) is None:
+        if run.answer() is None:
             partial[topic] += [(run, group)] * (is_new or bool(_parts(group)))
         elif is_new:
             answered.add(topic)
             if recipe.purpose == "count":
-                rows.append(
-                    make_row(
-                        recipe.question, cast(int, answer), replace(run.figures(), machine="several, merged")
-                    )
-                )
+                finished.append(run)
             else:
                 tables.append(table_of_run(run))
     for topic, mixed in partial.items():
@@ -93,6 +94,11 @@ def _merged(sources: Sequence[Path], results: Path, settings: Settings) -> Itera
         for topic, begun in partial.items()
         for run, group in begun
         if any(group[0] is each for each in brought) and (_parts(group) or topic not in answered)
+    ]
+    for row, census in censuses:
+        write_census(results, row, *census)
+    rows += [
+        replace(row_of(run, run.recipe.question, results), machine="several, merged") for run in finished
     ]
     store_rows(store := Counts(results), rows)
     rows = [row for row in store.everything() if (row.question, "count") in answered]

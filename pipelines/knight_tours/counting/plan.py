@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 from knight_tours import disk
 from knight_tours.counting.asking import one_question
 from knight_tours.options import (
+    ByOptions,
     FilePath,
     PlanOptions,
     QuestionOptions,
@@ -41,7 +42,7 @@ _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.5, 120.0
 _LEAST_DRAWS, _LEAST_PIECES, _ENOUGH_TO_DRAW_FROM = 4, 12, 50
 
 
-class _Options(QuestionOptions, RunOptions, PlanOptions): ...
+class _Options(QuestionOptions, ByOptions, RunOptions, PlanOptions): ...
 
 
 @dataclass(frozen=True, kw_only=True)

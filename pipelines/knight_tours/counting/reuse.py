@@ -9,10 +9,12 @@ from knight_tours.counting import strips
 from knight_tours.question import Question
 from knight_tours.running.runner import Run, replay
 from knight_tours.settings import Settings
+from knight_tours.store.censuses import hash_of
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Stored, by_plan, set_aside, shard_folders
 from knight_tours.text import decimal_text
 from tour_engine.errors import BadInput
+from tour_engine.plans import CountPlan
 
 
 def reusable(runs: Sequence[Count], settings: Settings, plan: str | None = None) -> Count | None:
@@ -40,11 +42,13 @@ def wrong_totals(stored: Sequence[Stored], rows: Sequence[Count]) -> Iterator[tu
         rows_of[row.plan].append(row)
     for group in by_plan(stored):
         own = [row for row in rows_of[group[0].recipe.plan] if is_behind(group[0], row)]
-        by_squares = _counts_of(group) if own else {}
+        by_squares, census = _counts_of(group) if own else ({}, None)
         for row in own:
             if (tours := by_squares.get(row.squares)) not in (None, row.tours):
                 given = f"its shards give {decimal_text(tours or 0)}"
                 yield row, f"CONFLICT: {row.in_words()}: stored as {row.tours_text}, {given}"
+            elif census not in (None, row.census):
+                yield row, f"CONFLICT: {row.in_words()}: its shards give other rows than are stored"
 
 
 def is_behind(stored: Stored, row: Count) -> bool:
@@ -55,15 +59,16 @@ def is_behind(stored: Stored, row: Count) -> bool:
     return (recipe.purpose, recipe.plan, recipe.question.key) == ("count", row.plan, row.question)
 
 
-def _counts_of(group: Sequence[Stored]) -> dict[int, int | None]:
-    """What one plan's shards settle, by the board's squares."""
+def _counts_of(group: Sequence[Stored]) -> tuple[dict[int, int | None], str | None]:
+    """What one plan's shards settle, by the board's squares; and the hash of any census."""
     try:
         run = replay(group, Settings(), vouch=False)
     except BadInput:  # Counts outlive the revision of the engine that made their shards.
-        return {}
+        return {}, None
     question = run.recipe.question
-    if run.plan.purpose == "count":
-        return {question.squares: cast(Run[int], run).answer()}
+    if isinstance(run.plan, CountPlan):
+        census = hash_of(run.plan.census(run.totals())) if question.by and not run.missing() else None
+        return {question.squares: cast(Run[int], run).answer()}, census
     width = question.squares // strips.length(question)
     terms = cast(strips.StripRun, run).plan.finish(run.totals())
-    return {width * length: tours for length, tours in terms.items()}
+    return {width * length: tours for length, tours in terms.items()}, None

@@ -13,6 +13,7 @@ from knight_tours.options import FilePath, some_text
 from knight_tours.records import frame
 from knight_tours.running import plans
 from knight_tours.store import shards as stored_shards
+from knight_tours.store.censuses import census_file, read_census, write_census
 from knight_tours.store.counts import Counts, results_folder
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Record, Stored, by_plan, read_shards, shard_folders, shard_name
@@ -59,7 +60,7 @@ def _rows(group: Sequence[Stored]) -> Iterator[_ShardRow]:
     label, names = recipe.question.row.unique_words(), recipe.question.names
     for shard, record in sorted(records.items()):
         prefix = plan.prefix(shard, names.__getitem__) if plan else None
-        value = record.values[0] if recipe.purpose == "count" else record.values
+        value = record.values[0] if recipe.purpose == "count" and not recipe.question.by else record.values
         cost = record.work, record.cpu_seconds, record.worker
         yield _ShardRow(label, recipe.plan, recipe.engine, shard_name(shard), prefix, value, *cost)
 
@@ -91,11 +92,18 @@ def forgotten(plan: str, results: FilePath, question: str | None = None) -> list
             f"no run in {folder} has the plan {quote(plan)}: 'knight-tours check --json' lists them"
         )
     aside = stored_shards.place_aside(folder)
+    for row in (row for row in rows if row.census and census_file(folder, row).exists()):
+        write_census(aside, row, *read_census(folder, row))
     Counts(aside).add(rows)
     with disk.locked(folder):
         paths += [path for table in tables for path in reversed(table_files(folder, table))]
         stored_shards.set_aside(paths, folder, aside)
     store.remove(rows)
+    for row in (
+        row for row in rows if row.census and row.census not in {each.census for each in store.everything()}
+    ):
+        with disk.writing(path := census_file(folder, row)):
+            path.unlink(missing_ok=True)
     for rival in (rival for table in tables for rival in read_tables(folder, table.question)):
         store_table(folder, rival)
     what = (

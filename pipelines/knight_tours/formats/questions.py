@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from knight_tours.formats.boards import board_text, read_boards
 from knight_tours.formats.conditions import check_conditions, named_cell, named_moves, named_symmetry
+from knight_tours.formats.features import check_features, named_by, named_demands
 from knight_tours.formats.graph_files import is_graph_file, read_graph_file
 from knight_tours.formats.graphs import read_graph
 from knight_tours.formats.pieces import parse_piece
@@ -52,6 +53,7 @@ def questions_on(boards: Iterable[object], kinds: object, **options: object) -> 
         ]
     for question in questions:
         check_conditions(question)
+        check_features(question)
     return questions
 
 
@@ -91,7 +93,11 @@ def _with_squares(plain: Question, given: Options) -> Question:
         named_cell(plain, name, given[name]) if name in given else None for name in ("start", "end")
     )
     through, avoid = (named_moves(plain, name, given.get(name)) for name in ("through", "avoid"))
-    return replace(plain, start=start, end=end, through=through, avoid=avoid)
+    where, by = (
+        named_demands(plain, given.get("where", ())),
+        tuple(sorted(named_by(plain, given.get("by", ())))),
+    )
+    return replace(plain, start=start, end=end, through=through, avoid=avoid, where=where, by=by)
 
 
 def _direction(kind: Kind, distinct: bool, given: Options) -> bool:

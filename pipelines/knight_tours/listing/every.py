@@ -6,6 +6,7 @@ the workers nor the clock, and a shard with a long stretch without tours holds u
 """
 
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import joblib
@@ -17,10 +18,10 @@ from knight_tours.store.tours import MOST_TOURS, Block
 from tour_engine.errors import NoTour, Unfinished
 from tour_engine.plans import Shard
 from tour_engine.prefix import listing
-from tour_engine.prefix.forest import Forest, Sieve
+from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.plan import survey
 from tour_engine.prefix.roots import directions
-from tour_engine.prefix.search import Search
+from tour_engine.prefix.search import Searching
 
 _LANES = 16
 _FIRST_TOURS, _MOST_SQUARES = 256, 1 << 19  # in one lane's round, which doubles from the first to the most
@@ -40,10 +41,16 @@ class Listing:
         forest = self._forest
         if values := known.lookup(self.question):
             tours: float = values[0].tours
+        elif self.question.where:  # There is no telling how few are left.
+            tours = 0.0
         else:
             surveyed = zip(survey(forest, least_seconds=0.1), forest.roots, strict=True)
             tours = sum(each.paths / len(root.group) for each, root in surveyed) * directions(forest.problem)
         return min(tours, MOST_TOURS, MOST_TOURS if self.limit is None else self.limit)
+
+    def seconds(self) -> float:
+        """About how long the whole search takes one worker."""
+        return self._forest.seconds(survey(self._forest))
 
     def blocks(self) -> Generator[Block, None, None]:
         left = self.limit
@@ -77,7 +84,9 @@ class Listing:
         from knight_tours.single.find import goal_of
         from tour_engine.finding.effort import Effort
 
-        route = Finder(self.question).route(goal_of(self.question), Effort(seconds=_FINDING_SECONDS))
+        route = Finder(replace(self.question, where=())).route(
+            goal_of(self.question), Effort(seconds=_FINDING_SECONDS)
+        )
         return list(map(int, route))
 
     def _rounds(self, shards: Iterable[Shard]) -> Iterator[tuple[list[Block], int]]:
@@ -86,7 +95,7 @@ class Listing:
         waiting = (forest.search(shard) for shard in shards)
         waiting = (search for search in waiting if not search.finished)
         workers = joblib_workers(self._jobs)
-        lanes: list[Search | Sieve] = []
+        lanes: list[Searching] = []
         tours, most = _FIRST_TOURS, _MOST_SQUARES // max(problem.graph.size, 1)
         forest.warm_up(paths=True)
         while lanes := [*lanes, *islice(waiting, _LANES - len(lanes))]:
@@ -103,6 +112,6 @@ class Listing:
             yield blocks, sum(search.nodes for search, _ in turns) - before
 
 
-def _turn(search: Search | Sieve, tours: int) -> tuple[Search | Sieve, Block]:
+def _turn(search: Searching, tours: int) -> tuple[Searching, Block]:
     """The search comes back too, since a worker in another process advances a copy."""
     return search, search.paths(_NODES_A_TOUR * tours, tours)

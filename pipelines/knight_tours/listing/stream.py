@@ -42,11 +42,13 @@ def listed(board: object, limit: object = None, **options: object) -> "Stream":
 def sampled(board: object, n: object = 1, seed: object = None, **options: object) -> "Stream":
     """What `sample` prints and `kt.sample` returns."""
     from knight_tours.counting.draws import random_tours
+    from knight_tours.listing.sifting import sifted_tours
 
     question, settings = make_question(board, **options), make_settings(**options)
     size, out = whole_number("n", n, most=_LARGEST_SAMPLE), options.get("out")
     seed = secrets.randbits(64) if seed is None else whole_number("seed", seed)
-    blocks = random_tours(question, size, seed, settings, files.writer_bytes(question, size) if out else 0)
+    draw = sifted_tours if question.where else random_tours
+    blocks = draw(question, size, seed, settings, files.writer_bytes(question, size) if out else 0)
     return Stream(question, blocks, lambda: size, seed, out, options.get("features"))
 
 

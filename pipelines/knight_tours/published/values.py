@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from knight_tours.notation import PIECES, named_square, size_name
-from knight_tours.question import KINDS, Question
+from knight_tours.question import KINDS, Question, demands_in
 from knight_tours.text import choose
 from tour_engine.model.board import Board
 
@@ -52,7 +52,9 @@ def lookup(question: Question) -> list[Published]:
 @cache
 def shipped(squares: int | None = None) -> Values:
     """All of them, or those for boards of so many squares, which are far quicker to read."""
-    rows = (row for name in ("published", "symmetric", "boxes") for row in data_rows(name, squares))
+    rows = (
+        row for name in ("published", "symmetric", "boxes", "features") for row in data_rows(name, squares)
+    )
     return Values(map(_entry, rows))
 
 
@@ -82,6 +84,7 @@ def _entry(row: dict[str, str]) -> tuple[Question, Published]:
         distinct=row["distinct"] == "true",
         start=named_square(row["start"], board.rows) if row.get("start") else None,
         symmetry=row.get("symmetry"),
+        where=demands_in(row.get("where")),
     )
     reference = f"{row['source']}({row['n']})" if row["n"] else row["source"]
     return question, Published(reference, int(row["tours"]))

@@ -5,9 +5,11 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from knight_tours.counting.asking import as_list
+from knight_tours.counting.census import compared
 from knight_tours.counting.reuse import wrong_totals
 from knight_tours.counting.squares import table_fault
 from knight_tours.options import (
@@ -29,6 +31,7 @@ from knight_tours.question import Question
 from knight_tours.records import frame
 from knight_tours.running.runner import Run, replay
 from knight_tours.settings import Settings, make_settings
+from knight_tours.store.censuses import read_census
 from knight_tours.store.counts import Counts, complaints, results_folder
 from knight_tours.store.rows import Count
 from knight_tours.store.shards import Stored, read_shards, shard_folders
@@ -63,7 +66,7 @@ def checked(results: FilePath, boards: object, options: Options) -> Iterator[Cou
     files = _bfiles(as_list(given.get("bfile", ())), as_list(boards), given)
     rows = Counts(folder).everything([file.values for file in files])
     tables, faults, stored = read_tables(folder), complaints(rows), []
-    suspects = list(_contradictions(rows))
+    suspects = [*_contradictions(rows), *_faulty_censuses(folder, rows)]
     try:
         stored = read_shards(shard_folders(folder))
         suspects += [([row], fault) for row, fault in wrong_totals(stored, rows)]
@@ -147,6 +150,19 @@ def _contradictions(rows: Sequence[Count]) -> Iterator[tuple[list[Count], str]]:
             every, unclosable, closed = map(_directed, three)
             if every != unclosable + three[0].squares * closed:
                 yield three, _contradiction(three)
+
+
+def _faulty_censuses(results: Path, rows: Sequence[Count]) -> Iterator[tuple[list[Count], str]]:
+    for row in (row for row in rows if row.census and row.is_trusted()):
+        try:
+            question, census = read_census(results, row)
+        except Inconsistent as fault:
+            yield [row], str(fault)
+            continue
+        plain = replace(question, by=()).key
+        if others := [each for each in rows if each.question == plain and each.tours != row.tours]:
+            yield [row, *others], _contradiction([row, *others])
+        yield from (([row], fault) for fault in compared(question, census)[1])
 
 
 def _recompute(

@@ -77,8 +77,8 @@ def burnside(question: Question, tours: int, settings: Settings) -> Check:
 def estimated(question: Question, tours: int, settings: Settings, seconds: float, seed: int) -> Check:
     name = "An independent estimate"
     try:
-        guess = estimate_of(question, settings, seconds, seed)
-    except Unfinished as refusal:
+        guess = estimate_of(replace(question, by=()), settings, seconds, seed)
+    except (Unfinished, BadInput) as refusal:
         return Check(name, None, str(refusal).splitlines()[0])
     off, result = abs(guess.tours - tours), f"{guess.tours:.6e}" if guess.tours else "0"
     if guess.error is None or not guess.trusted:

@@ -149,6 +149,7 @@ def _run_lines(runs: Sequence[Count]) -> Iterator[list[str]]:
     def facts(run: Count) -> dict[str, object]:
         return {
             "tours": run.tours_text,
+            **({"hash of the census": run.census} if run.census else {}),
             **{name: getattr(run, name) for name in ("engine", "plan", "route", "shards", "work")},
             "processor time": in_time(run.cpu_seconds),
             "memory": in_bytes(run.peak_bytes),
@@ -164,18 +165,19 @@ def _run_lines(runs: Sequence[Count]) -> Iterator[list[str]]:
 
 def _commands(evidence: Evidence) -> Iterator[str]:
     asked = printable(shlex.join(evidence.question.row.arguments()))
+    count = "knight-tours census" if evidence.question.by else "knight-tours count"
     for number, run in enumerate(evidence.runs, 1):
         recipe = evidence.recipes.get(run.plan)
         again = "--recount" + " --force" * (run.cpu_seconds >= _LONG_SECONDS)
         if recipe is None:
             yield f"# The plan of run {number} is not stored, so this searches for one."
-            yield f"knight-tours count {asked} {again} --engine {shlex.quote(run.engine)}"
+            yield f"{count} {asked} {again} --engine {shlex.quote(run.engine)}"
         elif recipe.purpose == "count":
-            yield f"knight-tours count {asked} {again} --plan {recipe.plan}.json"
+            yield f"{count} {asked} {again} --plan {recipe.plan}.json"
         else:
             strip = recipe.question.row
             words = replace(strip, rows=None, cols=None, board=f"{strip.rows}x1..{strip.cols}").arguments()
-            yield f"knight-tours count {shlex.join(words)} {again} --plan-seed {recipe.seed}"
+            yield f"{count} {shlex.join(words)} {again} --plan-seed {recipe.seed}"
     yield f"knight-tours confirm {asked} {' '.join(_options(evidence.thoroughness))} --out again.md"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from knight_tours.options import (
+    ByOptions,
     CountOptions,
     FilePath,
     MachineOptions,
@@ -30,7 +31,7 @@ class CheckOptions(QuestionOptions, MachineOptions, total=False):
     seed: Annotated[int | None, Option("S", "Makes that choice repeatable.", int)]
 
 
-class ConfirmOptions(QuestionOptions, RunOptions, total=False):
+class ConfirmOptions(QuestionOptions, ByOptions, RunOptions, total=False):
     out: Annotated[FilePath | None, Option("FILE.md", "Write the evidence here.")]
     checks_only: Annotated[bool, switch("Leave out the second full count.")]
     reorder: Annotated[float, Option("PERCENT", "The share to sweep in other orders. By default, 2.", float)]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from knight_tours.store.shards import Record, first_difference, shard_name
 from tour_engine.errors import Inconsistent
-from tour_engine.plans import Plan, Shard, added
+from tour_engine.plans import Plan, Shard
 
 _LONGEST_TAIL = 1.3
 """No shard should cost more than this many times a worker's fair share."""
@@ -54,7 +54,7 @@ class Cover:
             return [record for child in children for record in self.pieces(child)]
         whole = self.done[shard]
         if children and not any(self._gaps(child) for child in children):
-            parts = added(record.values for child in children for record in self.pieces(child))
+            parts = self.plan.added(record.values for child in children for record in self.pieces(child))
             if parts != whole.values:
                 one, other = first_difference(whole.values, parts)
                 raise Inconsistent(

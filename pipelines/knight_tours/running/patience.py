@@ -63,12 +63,16 @@ def too_long(
 
 def what_works(question: Question, purpose: str) -> str:
     """The command that still answers something on a board too large for `purpose`."""
-    if purpose in ("weights", "draws") or question.squares > MAX_SQUARES:
+    extra = ""
+    if question.by or question.where:
+        command, gives, extra = "sample", "the features of random tours", " -n 1000 --features"
+        question = replace(question, by=(), where=())
+    elif purpose in ("weights", "draws") or question.squares > MAX_SQUARES:
         command, gives = "find", "one tour"
         numbered = usually_directed(question.kind, bool(question.start or question.end))
         question = replace(question, distinct=False, directed=numbered)
     else:
         command, gives = "estimate", "an estimate of the count"
     if question.board is None or question.board.holes:  # Only the user knows the file.
-        return f"For {gives}, give the same board to '{command}'."
-    return f"For {gives}:\n  knight-tours {command} {shlex.join(question.row.arguments())}"
+        return f"For {gives}, give the same board to '{command}{extra}'."
+    return f"For {gives}:\n  knight-tours {command} {shlex.join(question.row.arguments())}{extra}"

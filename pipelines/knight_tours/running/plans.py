@@ -97,7 +97,9 @@ def rebuild(recipe: Recipe) -> Plan[object]:
 
 def _made(question: Question, purpose: str, data: Json) -> Plan[object]:
     problem, maker = question.problem, {"table": "make_table_plan", "weights": "make_sampler"}[purpose]
-    plan: Plan[object] = getattr(engine_module("frontier"), maker)(problem, data)
+    plan: Plan[object] = getattr(engine_module("prefix" if problem.is_scored else "frontier"), maker)(
+        problem, data
+    )
     return plan
 
 
@@ -141,7 +143,7 @@ def _new_count(question: Question, settings: Settings) -> Plan[int]:
         if settings.effort:
             raise BadInput("--effort is for the frontier engine: the prefix engine searches for no plan")
         return prefix_plan(question, settings)
-    if settings.engine == "frontier" or is_bushy(question.problem.graph):
+    if settings.engine == "frontier" or (is_bushy(question.problem.graph) and not question.problem.is_scored):
         return frontier_plan(question, settings)
     try:
         first = frontier_plan(question, settings)

@@ -27,7 +27,7 @@ from knight_tours.store.rows import Figures
 from knight_tours.store.shards import Log, Origin, Record, Stored, shard_name
 from knight_tours.version import __version__
 from tour_engine.errors import BadInput, Inconsistent
-from tour_engine.plans import Answer, Plan, Shard, Values, added, code_digest
+from tour_engine.plans import Answer, Plan, Shard, Values, code_digest
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +97,10 @@ class Run(Generic[Answer]):
         cover, faults = Cover(self.plan, self.done), []
         kept = f" in {self.log.folder}" if self.log else ""
         for shard in shards:
-            old, new = stored.records[shard].values, added(piece.values for piece in cover.pieces(shard))
+            old, new = (
+                stored.records[shard].values,
+                self.plan.added(piece.values for piece in cover.pieces(shard)),
+            )
             if old != new:
                 was, now = store.first_difference(old, new)
                 faults.append(
@@ -108,7 +111,10 @@ class Run(Generic[Answer]):
 
     def totals(self) -> dict[Shard, Values]:
         """The values of the top-level shards that are covered exactly."""
-        return {shard: added(piece.values for piece in pieces) for shard, pieces in self._covered().items()}
+        return {
+            shard: self.plan.added(piece.values for piece in pieces)
+            for shard, pieces in self._covered().items()
+        }
 
     def missing(self) -> list[Shard]:
         return Cover(self.plan, self.done).missing(self._top())

@@ -11,6 +11,7 @@ from typing import Unpack, get_args, overload
 
 import numpy as np
 
+from knight_tours.formats.features import named_feature
 from knight_tours.options import (
     Options,
     file_path,
@@ -25,6 +26,7 @@ from knight_tours.pictures.route import check_picture, look_of
 from knight_tours.pictures.stages import Stage, Stages, check_stages
 from knight_tours.question import Question, motion_of, rule_of
 from knight_tours.question_row import QuestionRow
+from knight_tours.records import fields
 from knight_tours.single.counted import Counted, EffortThenCount
 from knight_tours.single.options import CompletionOptions, FindOptions, Written
 from knight_tours.single.symmetry import WORDS, among
@@ -43,6 +45,8 @@ from tour_engine.model.places import Indexes, Squares, cell_of, places, vertex_o
 from tour_engine.model.problem import Symmetric
 
 log = logging.getLogger(__name__)
+
+_SIGNS = {"fewest": 1, "most": -1}
 
 
 @keywords
@@ -102,10 +106,11 @@ class Found(QuestionRow):
     backtracks: int | None = None
 
     @staticmethod
-    def of(tour: Tour) -> "Found":
+    def of(tour: Tour) -> dict[str, object]:
+        """After `--fewest` or `--most`, the feature and `optimal` are further fields."""
         assert tour._finding is not None
         question, tally, _ = tour._finding
-        return Found(**{**vars(question.row), **tally}, closed=tour.closed, tour=tour.names)
+        return fields(Found(**vars(question.row), closed=tour.closed, tour=tour.names)) | dict(tally)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +133,8 @@ class Search:
     clues: Mapping[int, int] | None = None
     seed: int = 0
     seconds: float = 60.0
+    aim: tuple[str, int] | None = None
+    """A feature, and 1 for the fewest or -1 for the most."""
 
     def tour(self, told: list[Sketch] | None = None, *, aloud: bool = False) -> Tour:
         """The stages are added to `told` as they happen, and if `aloud` printed on standard error."""
@@ -142,7 +149,7 @@ class Search:
         effort = self.effort(None if told is None else hear)
         try:
             with self._in_full():
-                route = self.route(goal, effort)
+                route = self._best(goal, effort) if self.aim or question.where else self.route(goal, effort)
         except TooLarge:
             raise
         except (NoTour, Unfinished) as failure:
@@ -155,8 +162,21 @@ class Search:
             last = route.tolist() if goal.size <= LARGEST_DIAGRAM else []
             if not told or list(told[-1].path) != last:
                 told.append(Sketch(f"The finished tour is {'closed' if closed else 'open'}.", last, closed))
-        finding = Finding(question, effort.tally, replace(self, seconds=math.inf)._stages(told))
+        stages = None if self.aim or question.where else replace(self, seconds=math.inf)._stages(told)
+        finding = Finding(question, effort.tally, stages)
         return Tour(question.board, self._squares(route), closed=closed, kind=question.kind, finding=finding)
+
+    def _best(self, goal: Goal, effort: Effort) -> Indexes:
+        from knight_tours.single.best import Aim, best_tour
+
+        plain = Search(replace(self.question, where=()), seed=self.seed)
+        aim = self.aim and Aim(*self.aim)
+        best = best_tour(
+            self.question, aim, lambda: plain.route(goal, plain.effort()).tolist(), self.seed, self.seconds
+        )
+        if aim:
+            effort.tally |= {aim.feature: best.value, "optimal": best.optimal}
+        return _verified(goal, best.route.astype(np.int64), {}, conditions_of(self.question), "the optimiser")
 
     def effort(self, listener: Listener | None = None) -> Effort:
         if self.method == "auto" and not (self.clues or self.semimagic):
@@ -245,7 +265,22 @@ def search_for(question: Question, clues: Mapping[int, int] | None, options: Opt
         raise BadInput(f"the seed must be a whole number, not {quote(seed)}")
     passes = whole_number("passes", given["passes"], 1) if "passes" in given else None
     seconds = positive_number("the time limit", given.get("time_limit", Search.seconds))
-    return Search(question, method, ties, passes, semimagic, clues, int(seed), seconds)
+    aims = [
+        (named_feature(question, flag_of(name), given[name]), sign)
+        for name, sign in _SIGNS.items()
+        if name in given
+    ]
+    has_method = method != "auto" or clues is not None or semimagic or given.get("explain")
+    if aims[1:] or (has_method and (aims or question.where)):
+        raise BadInput(
+            "--where, --fewest and --most have a search of their own, for one aim, so they cannot go "
+            "with --method, --complete, --semimagic or --explain"
+        )
+    if aims:
+        seconds = positive_number("seconds", given.get("seconds", given.get("time_limit", 10)))
+    elif "seconds" in given:
+        raise BadInput("--seconds is for --fewest and --most; another search stops at its --time-limit")
+    return Search(question, method, ties, passes, semimagic, clues, int(seed), seconds, *aims)
 
 
 def with_remedy(limit: Unfinished) -> str:
@@ -297,8 +332,9 @@ def demands(row: Options) -> str:
         "symmetry": "with symmetry",
         "through": "through",
         "avoid": "avoiding",
+        "where": "where",
     }
-    return "".join(f" {word} {row[name]}" for name, word in words.items() if row[name])
+    return "".join(f" {word} {row[name]}" for name, word in words.items() if row.get(name))
 
 
 class _Cells(Sequence[Cell]):

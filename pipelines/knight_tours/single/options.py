@@ -3,11 +3,19 @@
 from collections.abc import Iterable
 from typing import Annotated, TypedDict
 
-from knight_tours.options import BoardOptions, FilePath, Option, PatternOptions, TourOptions, switch
+from knight_tours.options import (
+    BoardOptions,
+    FilePath,
+    Option,
+    PatternOptions,
+    TourOptions,
+    WhereOptions,
+    Words,
+    switch,
+)
 
 Written = FilePath | Iterable[object]
 """A tour or a part of one: text, a file, a Tour, a grid as nested lists, or a list of squares or of pairs."""
-Words = str | Iterable[str] | None
 
 _METHODS = "depth-first, backtracking, warnsdorff, euler, vandermonde, frame, quarters, blocks or patching"
 _OUT = "Draw the tour (.svg, .png, .pdf, .gif), --explain (.html, .gif) or --trials (.svg, .png, .pdf)."
@@ -49,7 +57,12 @@ class MethodOptions(SearchOptions, total=False):
     out: Annotated[FilePath | None, Option("FILE", _OUT)]
 
 
-class FindOptions(MethodOptions, LookOptions, ReadingOptions, total=False):
+class FindOptions(MethodOptions, WhereOptions, LookOptions, ReadingOptions, total=False):
+    fewest: Annotated[str | None, Option("FEATURE", "Seek the tour with the least of it, such as crossings.")]
+    most: Annotated[str | None, Option("FEATURE", "Seek the tour with the most of it.")]
+    seconds: Annotated[
+        float | None, Option("S", "How long to seek the fewest or most. By default, 10.", float)
+    ]
     explain: Annotated[bool, switch("Tell the method's stages, on standard error or in --out.")]
     semimagic: Annotated[bool, switch("On 8x8: every row and column sums to 260.")]
     complete: Annotated[Written | None, Option("FILE", "A partly numbered grid, or the first squares.")]

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Unpack, get_args
 from knight_tours import records
 from knight_tours.formats.questions import make_question
 from knight_tours.notation import laid_out
-from knight_tours.options import file_path, keywords, only_given, whole_number
+from knight_tours.options import Words, file_path, keywords, only_given, whole_number
 from knight_tours.pictures.heatmap import format_of, method_title, rate_heatmap, require_board, save_heatmap
 from knight_tours.question import Question
 from knight_tours.single.find import Search, goal_of, search_for
-from knight_tours.single.options import MethodOptions, Words
+from knight_tours.single.options import MethodOptions
 from knight_tours.text import choose, plural
 from tour_engine.errors import NoTour, TooLarge, Unfinished
 from tour_engine.finding.classical.depth_first import compiled

@@ -43,9 +43,11 @@ def results_folder(results: FilePath) -> Path:
     return folder.parent if folder.name == "counts" and not (folder / "counts").exists() else folder
 
 
-def make_row(question: Question, tours: int, figures: Figures) -> Count:
+def make_row(question: Question, tours: int, figures: Figures, census: str | None = None) -> Count:
     """The row of a count that has just finished, compared with the published value."""
-    return judge([Count(**vars(question.row), **vars(figures), tours=tours).sealed()], question)[0]
+    return judge(
+        [Count(**vars(question.row), **vars(figures), tours=tours, census=census).sealed()], question
+    )[0]
 
 
 class Counts:
@@ -177,7 +179,7 @@ def _order(row: Count) -> tuple[object, ...]:
 
 
 def _identity(row: Count) -> tuple[object, ...]:
-    return row.question, row.engine, row.plan, row.tours
+    return row.question, row.engine, row.plan, row.answer()
 
 
 def _write(contents: Mapping[Path, Sequence[Count]]) -> None:

@@ -48,16 +48,20 @@ class Figures(Spent):
 class Count(Figures, ToursRow):
     """A row of `counts/`. `verdicts.judge` sets the four fields from `status` on whenever it is read."""
 
+    census: str | None = None
+    """A hash of the rows of a census."""
     status: str = "unpublished"
     confirmations: int = 1
     reference: str | None = None
     expected: int | None = None
     row_checksum: str | None = None
 
+    def answer(self) -> Hashable:
+        return self.tours, self.census
+
     def sealed(self) -> Self:
-        return replace(
-            self, row_checksum=digest([self.question, self.engine, self.plan, self.route, self.tours_text])
-        )
+        parts = [self.question, self.engine, self.plan, self.route, self.tours_text]
+        return replace(self, row_checksum=digest([*parts, self.census] if self.census else parts))
 
     def is_altered(self) -> bool:
         return self.row_checksum not in (None, self.sealed().row_checksum)

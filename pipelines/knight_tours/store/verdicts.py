@@ -22,7 +22,7 @@ def judge(
     known = [value for lookup in sources for value in lookup(question)] if question else []
     published, judged = [value for value in known if not value.ours], []
     for row in runs:
-        agreeing = [run for run in runs if run.tours == row.tours]
+        agreeing = [run for run in runs if run.answer() == row.answer()]
         differing = [value for value in known if value.tours != row.tours]
         if len(agreeing) < len(runs) or (row.is_altered() and not differing):
             status = "conflict"
@@ -87,6 +87,6 @@ def complaint(runs: Sequence[Count]) -> str | None:
         f"{run.tours_text} ({run.engine} plan {run.plan}{', altered since' * run.is_altered()})"
         for run in runs
     ]
-    fault = "the runs differ" if len({run.tours for run in runs}) > 1 else "a row fails its checksum"
+    fault = "the runs differ" if len({run.answer() for run in runs}) > 1 else "a row fails its checksum"
     remedy = "Set the wrong run aside with 'knight-tours forget PLAN'."
     return f"CONFLICT: {row.in_words()}: {fault}: {'; '.join(answers + known)}. {remedy}"

@@ -17,7 +17,7 @@ from tour_engine.frontier.planner.search import Request
 from tour_engine.frontier.rules import Program
 from tour_engine.frontier.workshop import tally
 from tour_engine.model.problem import Problem
-from tour_engine.plans import Limits, Shard, Tally, Totals, added, exact_quotient
+from tour_engine.plans import Limits, Shard, Tally, Totals, exact_quotient
 
 
 class Table(NamedTuple):
@@ -59,7 +59,7 @@ class TablePlan(CutPlan[Table]):
             return tally(tuple(values), space)
 
     def finish(self, totals: Totals) -> Table:
-        values = added(totals.values()) or (0,) * self._offsets[-1]
+        values = self.added(totals.values()) or (0,) * self._offsets[-1]
         tours, moves = Fraction(0), dict.fromkeys(self.problem.graph.edges, Fraction(0))
         for term, program, at in zip(self.terms, self.programs, self._offsets, strict=False):
             if program is None:

@@ -16,11 +16,13 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from knight_tours import disk
 from knight_tours.options import FilePath, file_path
+from knight_tours.pictures.census import census_figure
 from knight_tours.pictures.heatmap import table_heatmap
 from knight_tours.pictures.style import figure_bytes, plain_style
 from knight_tours.publishing.report import charts, series
 from knight_tours.publishing.report.series import Strip
 from knight_tours.question_row import QuestionRow
+from knight_tours.store.censuses import read_census
 from knight_tours.store.counts import Counts, latest
 from knight_tours.store.rows import TRUSTED, Count
 from knight_tours.store.tables import CountedTable, read_tables
@@ -83,6 +85,7 @@ def make_page(results: Path) -> str:
         undrawn=len(tables) - len(drawn),
         drawn_tables=DRAWN_TABLES,
         heat_maps=[picture for table in drawn for picture in _heat_maps(table)],
+        censuses=[_census(results, row) for row in questions if _is_drawn(row)][:DRAWN_TABLES],
         cpu_seconds=sum(row.cpu_seconds for row in runs),
         longest=nlargest(_LISTED_RUNS, runs, key=lambda row: row.cpu_seconds),
         by_both_engines=_by_both_engines(runs),
@@ -99,7 +102,7 @@ def _nothing_here(results: Path) -> str:
 
 def _reading_order(row: QuestionRow) -> tuple[object, ...]:
     """The knight's plain boards first, square ones before the rest, and each topic together by size."""
-    restricted = any((row.start, row.end, row.through, row.avoid))
+    restricted = any((row.start, row.end, row.through, row.avoid, row.where, row.by))
     special = (row.rows is None, bool(row.mask), restricted, bool(row.layers), row.symmetry or "")
     setting = (row.piece != "knight", row.piece or "", row.wrap != "none", row.wrap or "")
     way = series.way_order(row.kind, row.counted_as())
@@ -142,6 +145,15 @@ def _heat_maps(table: CountedTable) -> Iterator[Picture]:
         figure = table_heatmap(table, moves=moves, title="")
         wide = figure.get_figwidth() > _WIDE_INCHES
         yield Picture(f"{heading}: {question}", note, figure_bytes(figure, "svg", box="tight"), wide)
+
+
+def _is_drawn(row: Count) -> bool:
+    return bool(row.by and row.by.count(",") < 2 and row.tours and row.is_trusted())
+
+
+def _census(results: Path, row: Count) -> Picture:
+    svg = figure_bytes(census_figure(*read_census(results, row)), "svg")
+    return Picture(f"Census: {row.in_words()}", f"{_short(row.tours)} tours in all.", svg)
 
 
 def _short(tours: int) -> str:

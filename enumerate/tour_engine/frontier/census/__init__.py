@@ -1,0 +1,1 @@
+"""Counts by the values of features. Start at `tallying`."""

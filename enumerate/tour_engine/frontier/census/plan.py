@@ -1,0 +1,112 @@
+"""The plan of a census, or of a count with demands on features: a count's layouts, and a `Form` for each."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+from math import prod, sqrt
+from typing import ClassVar
+
+from tour_engine.cycles.reduction import terms
+from tour_engine.errors import TooLarge
+from tour_engine.frontier import warming
+from tour_engine.frontier.census.forms import Form
+from tour_engine.frontier.census.labels import Changes
+from tour_engine.frontier.census.tallying import tally_cycles
+from tour_engine.frontier.cut_plan import planned
+from tour_engine.frontier.layout import Layout
+from tour_engine.frontier.plan import FrontierPlan
+from tour_engine.frontier.planner.search import Request
+from tour_engine.frontier.planner.tailoring import tailored
+from tour_engine.frontier.rules import compile_layout
+from tour_engine.frontier.workshop import tally
+from tour_engine.model.problem import Problem
+from tour_engine.plans import Limits, Shard, Tally, flattened
+
+_MARK, _SQUARES_AN_END, _SHARD_SECONDS = 0.16, 3, 0.02
+_LONGEST_SECONDS, _MOST_PINS = 120.0, 9
+
+
+@dataclass(frozen=True, kw_only=True)
+class CensusPlan(FrontierPlan):
+    shares_work: ClassVar[bool] = False
+
+    problem: Problem
+
+    @property
+    def columns(self) -> int:
+        return len(self.problem.by)
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        return [Form(self.problem, term) for term in self.terms]
+
+    @cached_property
+    def _shares(self) -> list[Fraction]:
+        """A term that spells its tours out is shared among them."""
+        return [
+            term.weight / (program.layout.divisor if program else len(term.tours) or 1)
+            for term, program in zip(self.terms, self.programs, strict=True)
+        ]
+
+    @cached_property
+    def changes(self) -> list[Changes | None]:
+        """Raises `TooLarge` if a tag does not fit its words."""
+        return [
+            Changes(program, form) if program else None
+            for program, form in zip(self.programs, self.forms, strict=True)
+        ]
+
+    @cached_property
+    def _growths(self) -> list[float]:
+        """By term, a guess at how many times as long as a plain count it takes."""
+        size, scores = (
+            self.problem.graph.size,
+            [each for each in self.problem.scores if each.name != "length"],
+        )
+        sums = sqrt(size) ** len(scores) * (size / _SQUARES_AN_END if self.problem.scoring.has_ends else 1)
+        return [sums * prod(1 + _MARK * n for n in each.marks) if each else 1.0 for each in self.changes]
+
+    def cost(self, shard: Shard) -> float:
+        forecast = self.forecasts[shard[0]]
+        return _SHARD_SECONDS + (forecast.seconds(shard[1:]) * self._growths[shard[0]] if forecast else 0)
+
+    def warm_up(self) -> None:
+        if any(self.programs):
+            warming.before_counting()
+
+    def run(self, shard: Shard, limits: Limits) -> Tally:
+        term, pins = shard[0], shard[1:]
+        changes, forecast, form = self.changes[term], self.forecasts[term], self.forms[term]
+        if changes and forecast and self.tailoring:
+            with suppress(TooLarge):
+                changes = Changes(
+                    compile_layout(tailored(changes.program.layout, pins, forecast, limits)), form
+                )
+        with self.workspace(limits) as space:
+            sums = (
+                tally_cycles(space, changes, pins)
+                if changes
+                else Counter(map(form.sum_of, self.terms[term].tours))
+            )
+            words = ((list(form.words(total)), n * self.multiplier(term)) for total, n in sums.items() if n)
+            rows = self.problem.scoring.rows(
+                (word, tours // len(own)) for own, tours in words for word in own
+            )
+            return tally(flattened(rows, self.columns), space)
+
+
+def make_census_plan(problem: Problem, request: Request, symmetry: bool) -> CensusPlan:
+    """Nodes take far more time and memory than the planner allows for, and further pins cost them little."""
+    for term in terms(replace(problem, kind="closed" if problem.kind == "closed" else "open"))[:1]:
+        Form(problem, term)  # It refuses crossings before a layout is sought.
+    plan = CensusPlan(*planned(problem, request, symmetry), problem=problem)
+    for pins in range(1, _MOST_PINS + 1):
+        if max(map(plan.cost, plan.shards()), default=0) > _LONGEST_SECONDS:
+            plan = plan.with_layouts(partial(_pinned, pins))
+    return plan
+
+
+def _pinned(pins: int, layout: Layout) -> Layout:
+    return replace(layout, pins=min(max(layout.pins, pins), len(layout.cut)))
