@@ -21,7 +21,7 @@ from tour_engine.prefix.search import Estimate, Search, Searching, Tree, batch_o
 from tour_engine.scoring import Gains, gains_of
 
 MAX_SQUARES = 1024
-_SIFTING_SECONDS, _SCORING_SECONDS = 4e-9, 3e-9
+_SIFTING_SECONDS, _SCORING_SECONDS = 4e-9, 6e-9
 """For each node and each square of the board, where every tour must be written out and looked at."""
 
 

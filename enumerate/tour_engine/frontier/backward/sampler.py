@@ -29,8 +29,11 @@ from tour_engine.model.problem import Problem
 from tour_engine.plans import Limits, Plan, Shard, Tally, Totals, code_digest
 
 Path = tuple[int, ...]
-_SHARD_BYTES = 4e8
-"""Shards are never split, so that a seed gives the same tours on every machine; so they are kept small."""
+_SHARD_BYTES = 1e9
+"""Shards are never split, so that a seed gives the same tours on every machine; so they are kept small.
+
+This is by the model, and about twice what they really take.
+"""
 _ATTEMPT_BYTES = 360
 """What an attempt needs beside its tour: its walkers and marks, and the headers of Python's objects."""
 _REJECTED = -1

@@ -24,7 +24,7 @@ from tour_engine.frontier.workshop import tally
 from tour_engine.model.problem import Problem
 from tour_engine.plans import Limits, Shard, Tally, flattened
 
-_MARK, _SQUARES_AN_END, _SHARD_SECONDS = 0.16, 3, 0.02
+_STATES_A_MARK, _SECONDS_A_STATE, _SQUARES_AN_END, _SHARD_SECONDS = 0.2, 1.2e-7, 3, 0.02
 _LONGEST_SECONDS, _MOST_PINS = 120.0, 9
 
 
@@ -58,19 +58,16 @@ class CensusPlan(FrontierPlan):
             for program, form in zip(self.programs, self.forms, strict=True)
         ]
 
-    @cached_property
-    def _growths(self) -> list[float]:
-        """By term, a guess at how many times as long as a plain count it takes."""
-        size, scores = (
-            self.problem.graph.size,
-            [each for each in self.problem.scores if each.name != "length"],
-        )
-        sums = sqrt(size) ** len(scores) * (size / _SQUARES_AN_END if self.problem.scoring.has_ends else 1)
-        return [sums * prod(1 + _MARK * n for n in each.marks) if each else 1.0 for each in self.changes]
-
     def cost(self, shard: Shard) -> float:
-        forecast = self.forecasts[shard[0]]
-        return _SHARD_SECONDS + (forecast.seconds(shard[1:]) * self._growths[shard[0]] if forecast else 0)
+        """Each score spreads a pattern over several sums, and each mark multiplies the states at the cut."""
+        forecast, changes, pins = self.forecasts[shard[0]], self.changes[shard[0]], shard[1:]
+        if forecast is None or changes is None:
+            return _SHARD_SECONDS
+        problem, size = self.problem, self.problem.graph.size
+        sums = sqrt(size) ** sum(score.name != "length" for score in problem.scores)
+        sums *= size / _SQUARES_AN_END if problem.scoring.has_ends else 1
+        marked = forecast.levels(pins)[-1] * prod(1 + _STATES_A_MARK * marks for marks in changes.marks)
+        return float(_SHARD_SECONDS + sums * (forecast.seconds(pins) + _SECONDS_A_STATE * marked))
 
     def warm_up(self) -> None:
         if any(self.programs):

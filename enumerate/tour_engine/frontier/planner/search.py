@@ -33,6 +33,8 @@ from tour_engine.frontier.words import SLOTS
 # The budget is the least of a share of the count, a multiple of its square root, and a cap.
 _SHARE, _ROOT_SHARE = 0.04, 0.1
 _CAP, _CAP_FOR_DAYS, _CAP_FOR_YEARS = 10.0, 3.0, 0.3
+_STORED_EFFORT = 4
+"""A table or a sample takes several times as long as the count that the model knows."""
 _LONG_SECONDS = 60.0
 """From here on a count's memory matters, and bolder changes to a draft are worth their time."""
 _DAYS_SECONDS = 5e4
@@ -106,7 +108,8 @@ def _is_heavy(draft: Draft) -> bool:
 class _Search:
     def __init__(self, cycles: Cycles, request: Request) -> None:
         self.terrain = Terrain(cycles, request.seed, request.stored)
-        self.effort, self.unlike, self.spent = request.effort, request.unlike, 0.0
+        self.effort = request.effort * (_STORED_EFFORT if request.stored else 1)
+        self.unlike, self.spent = request.unlike, 0.0
         self.drafts: list[Draft] = []
         self.tried: set[tuple[str, Group]] = set()
         self.route = cache(lambda cut: route_of(cycles, cut))
