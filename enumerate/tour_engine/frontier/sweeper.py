@@ -63,11 +63,14 @@ class _Desk:
     cursor: int = 0
     limit: int = 0
 
-    def turn_page(self, space: Workspace, least: int, wanted: int) -> None:
+    def end_page(self, space: Workspace) -> None:
         """A block asks for far more room than it keeps, so the rest of the last page goes back."""
         for page in self.pages:
             space.trim(page, self.cursor)
         self.limit, self.pages = self.cursor, []
+
+    def turn_page(self, space: Workspace, least: int, wanted: int) -> None:
+        self.end_page(space)
         self.pages = [space.page(least, wanted)]
         self.cursor = space.address(self.pages[0])
         self.limit = self.cursor + len(self.pages[0])
@@ -119,6 +122,11 @@ class Sweeper:
         """A set that no other worker has meanwhile."""
         with self._desk() as desk:
             yield desk.tools
+
+    def end_pages(self) -> None:
+        """The next level then shares no page with the last, so neither keeps any of the other's memory."""
+        for desk in self._desks:
+            desk.end_page(self.space)
 
     def fill(
         self, kernel: Kernel, firsts: Array, guess: int, share: float = 0.0, spender: "_Spender | None" = None

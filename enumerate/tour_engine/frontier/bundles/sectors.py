@@ -150,6 +150,7 @@ class Bundler:
             for index, stage in enumerate(own, window.first):
                 level = self._step(level, index, stage, shuffles)
                 seen |= level.seen
+                self.sweeper.end_pages()
             whole.blocks[wanted] = level.blocks
             whole = Level(whole.blocks, whole.size + level.size, whole.pages + level.pages, seen)
         return whole
