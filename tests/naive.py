@@ -7,18 +7,17 @@ from math import acos, atan2, degrees, hypot
 from operator import mul
 
 
-def numbered_paths(size, edges):
-    """Every directed path through all the vertices."""
-    neighbours = {v: set() for v in range(size)}
-    for u, v in edges:
+def numbered_paths(size, edges, lengths=None, arcs=None):
+    """Every directed path through all the vertices, or through so many, and perhaps only along these arcs."""
+    neighbours, (least, most) = {v: set() for v in range(size)}, lengths or (size, size)
+    for u, v in arcs or [*edges, *((v, u) for u, v in edges)]:
         if u != v:
             neighbours[u].add(v)
-            neighbours[v].add(u)
 
     def extend(path):
-        if len(path) == size:
+        if len(path) >= least:
             yield path
-        for v in sorted(neighbours[path[-1]].difference(path)):
+        for v in sorted(neighbours[path[-1]].difference(path)) if len(path) < most else ():
             yield from extend((*path, v))
 
     for v in range(size):
@@ -38,9 +37,9 @@ def identity_of(path, kind, directed, distinct=False, numbered=False, symmetries
         images = [tuple(image[v] for v in path) for image in symmetries] or [path]
         return frozenset(moves_of(image, closed) for image in images)
     if not directed:
-        return moves_of(path, closed)
+        return moves_of(path, closed) or path
     if closed and not numbered:
-        return path[path.index(0) :] + path[: path.index(0)]
+        return path[path.index(min(path)) :] + path[: path.index(min(path))]
     return path
 
 
@@ -59,14 +58,26 @@ def is_symmetric(path, closed, rule, image, symmetries):
     return way_fixed(path, closed, image) in (("rotated", "reflected") if rule == "fixed" else (rule,))
 
 
-def tours(size, edges, kind, directed, distinct=False, start=None, end=None, symmetries=(), wanted=None):
+def tours(
+    size,
+    edges,
+    kind,
+    directed,
+    distinct=False,
+    start=None,
+    end=None,
+    symmetries=(),
+    wanted=None,
+    lengths=None,
+    arcs=None,
+):
     """One path for each tour of the question. `wanted` is a further test of a path."""
-    moves = {frozenset(edge) for edge in edges if edge[0] != edge[1]}
+    moves = set(arcs or [*map(tuple, edges), *((v, u) for u, v in edges)])
     numbered = start is not None or end is not None
     found = {}
-    for path in numbered_paths(size, edges):
-        closes = frozenset((path[0], path[-1])) in moves
-        if kind == "closed" and not (closes and size >= 3):
+    for path in numbered_paths(size, edges, lengths, arcs):
+        closes = (path[-1], path[0]) in moves and len(path) > 1
+        if kind == "closed" and not (closes and len(path) >= 3):
             continue
         if kind == "unclosable" and closes:
             continue
@@ -87,7 +98,9 @@ def meets_conditions(problem, path):
 def tours_of(problem):
     p = problem
     options = p.kind, p.directed, p.distinct, p.start, p.end, p.symmetries
-    return tours(p.graph.size, p.graph.edges, *options, lambda path: meets_conditions(p, path))
+    return tours(
+        p.graph.size, p.graph.edges, *options, lambda path: meets_conditions(p, path), p.lengths, p.arcs
+    )
 
 
 def table_of(problem, tours=None):

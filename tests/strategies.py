@@ -10,7 +10,7 @@ from tour_engine.model.board import Board
 from tour_engine.model.features import Features
 from tour_engine.model.graph import Graph
 from tour_engine.model.groups import edge_image, keeps, powers
-from tour_engine.model.problem import Problem, Symmetric
+from tour_engine.model.problem import Problem, Symmetric, any_length
 from tour_engine.model.scores import COMPARISONS, Demand
 from tour_engine.plans import Limits
 
@@ -129,12 +129,43 @@ def conditioned_problems(draw, shapes=None):
     return replace(problem, symmetries=group, through=through, avoid=avoid, symmetric=symmetric)
 
 
+def shortened(draw, problem):
+    least, most = sorted(draw(st.integers(1, problem.graph.size + 1)) for _ in "ab")
+    usual = any_length(problem.kind, problem.graph.size)
+    lengths = draw(st.sampled_from([usual, usual, (least, most)]))
+    return replace(problem, lengths=lengths, distinct=False, symmetric=None)
+
+
 @st.composite
-def scored_questions(draw):
+def short_problems(draw):
+    """Of any length or of some, on graphs that need not be connected."""
+    problem = draw(conditioned_problems() | problems())
+    assume(problem.graph.size <= 8 or len(problem.graph.edges) <= 16)
+    return shortened(draw, problem)
+
+
+@st.composite
+def one_way_problems(draw):
+    problem = draw(conditioned_problems() | problems())
+    assume(problem.graph.edges and problem.graph.size <= 9)
+    arcs = [
+        arc
+        for u, v in problem.graph.edges
+        for arc in draw(st.sampled_from([[(u, v), (v, u)], [(u, v)], [(v, u)]]))
+    ]
+    problem = shortened(draw, problem) if draw(st.integers(0, 3)) == 3 else problem
+    return replace(
+        problem, arcs=tuple(sorted(arcs)), directed=True, distinct=False, symmetric=None, symmetries=()
+    )
+
+
+@st.composite
+def scored_questions(draw, short=False):
     """A board, and a problem on it with a census or demands or both."""
     board = draw(st.sampled_from(SYMMETRIC_BOARDS) | boards())
     problem = draw(conditioned_problems(st.just(board)) | problems(st.just(board)))
-    assume(problem.graph == board.graph)
+    assume(problem.graph == board.graph and not (short and board.squares > 8))
+    problem = shortened(draw, problem) if short else problem
     features = Features(board)
     names = [
         name

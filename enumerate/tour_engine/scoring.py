@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tour_engine.model.fixing import by_length
 from tour_engine.model.problem import Problem
 from tour_engine.native.bits import Array, unsigned
 from tour_engine.native.jit import helper, kernel
@@ -43,9 +44,16 @@ def gain(gains: Gains, made: Array, edge: int) -> int:
     return total
 
 
-@kernel
 def words_of(gains: Gains, tours: Array, closed: bool) -> Array:
-    """Each tour's word. A search's tours are much alike, so only the moves that change are scored."""
+    words = np.empty(len(tours), np.int64)
+    for places, alike in by_length(tours):
+        words[places] = _words_of(gains, np.ascontiguousarray(alike), closed)
+    return words
+
+
+@kernel
+def _words_of(gains: Gains, tours: Array, closed: bool) -> Array:
+    """A search's tours are much alike, so only the moves that change are scored."""
     made, seen_in = np.zeros(len(gains.own), np.int64), np.full(len(gains.own), -1)
     moves, words, word = (
         np.zeros((2, tours.shape[1] - 1 + closed), np.int64),

@@ -7,9 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from string import digits
 
-from tour_engine.model.board import Board, Cell
-
-Leaps = tuple[tuple[int, int], ...]
+from tour_engine.model.board import RIDES, Board, Cell, Leaps
 
 PIECES: dict[str, Leaps] = {
     "knight": ((1, 2),),
@@ -18,6 +16,10 @@ PIECES: dict[str, Leaps] = {
     "giraffe": ((1, 4),),
     "wazir": ((0, 1),),
     "king": ((0, 1), (1, 1)),
+    "rook": ((0, 1, RIDES),),
+    "bishop": ((1, 1, RIDES),),
+    "queen": ((0, 1, RIDES), (1, 1, RIDES)),
+    "nightrider": ((1, 2, RIDES),),
 }
 _NAMES = {leaps: name for name, leaps in PIECES.items()}
 
@@ -56,12 +58,14 @@ def size_name(board: Board) -> str:
 
 
 def piece_name(leaps: Leaps) -> str:
-    return _NAMES.get(leaps) or "+".join(f"{short},{long}" for short, long in leaps)
+    return _NAMES.get(leaps) or "+".join(
+        _NAMES[leap,] if leap[2:] else f"{leap[0]},{leap[1]}" for leap in leaps
+    )
 
 
 def named_piece(name: str) -> Leaps:
-    pairs = (leap.split(",") for leap in name.split("+"))
-    return PIECES.get(name) or tuple((int(short), int(long)) for short, long in pairs)
+    parts = (PIECES.get(part) or [tuple(map(int, part.split(",")))] for part in name.split("+"))
+    return tuple(leap for part in parts for leap in part)
 
 
 def mask_text(board: Board, separator: str = "\n") -> str:

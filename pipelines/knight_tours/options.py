@@ -45,7 +45,8 @@ class BoardOptions(TypedDict, total=False):
         str,
         Option(
             "PIECE",
-            "knight (default), camel, zebra, giraffe, wazir, king, a leaper (1,4) or a compound (1,2+0,1).",
+            "knight (default), camel, zebra, giraffe, wazir, king, rook, bishop, queen, nightrider, "
+            "a leaper (1,4) or a compound (1,2+0,1).",
         ),
     ]
     wrap: Annotated[
@@ -77,7 +78,12 @@ class TourOptions(PatternOptions, total=False):
     end: Annotated[Hashable, Option("SQUARE", "Last square.")]
 
 
-class WhereOptions(TypedDict, total=False):
+class LengthOptions(TypedDict, total=False):
+    length: Annotated[str | int | None, Option("N", "Visit so many squares, not all: 12, 4..12 or any.")]
+    one_way: Annotated[bool, switch("A graph's edges run from their first node to their second.")]
+
+
+class WhereOptions(LengthOptions, total=False):
     where: Annotated[
         Words, Option("CONDITION", "Only tours whose feature is so: 'angle_180 == 0'. Repeatable.", list)
     ]

@@ -18,8 +18,8 @@ from tour_engine.model.features import Features
 from tour_engine.model.graph import Edge, Graph
 from tour_engine.model.groups import keeps
 from tour_engine.model.motions import NAMED, Motion
-from tour_engine.model.problem import Kind, Problem, Rule, Symmetric
-from tour_engine.model.scores import ENDS, Demand, Score
+from tour_engine.model.problem import Kind, Problem, Rule, Symmetric, any_length
+from tour_engine.model.scores import ENDS, LENGTH, Demand, Score, length_score
 
 MAX_SQUARES = 20_000
 """The largest graph that is built for the counting engines."""
@@ -60,6 +60,8 @@ class Question:
     avoid: tuple[Move, ...] = ()
     where: tuple[Demand, ...] = ()
     by: tuple[str, ...] = ()
+    lengths: tuple[int, int] | None = None
+    arcs: tuple[Edge, ...] | None = field(default=None, repr=False)
 
     @property
     def squares(self) -> int:
@@ -82,18 +84,35 @@ class Question:
         options = self.kind, self.directed, self.distinct, start, end
         named = sorted({*self.by, *(demand.name for demand in self.where)}.difference(ENDS))
         scored = tuple(map(self.score, named)), self.where, self.by
-        return Problem(graph, *options, group, through, avoid, symmetric, *scored)
+        return Problem(graph, *options, group, through, avoid, symmetric, *scored, self.lengths, self.arcs)
 
     @property
     def features(self) -> list[str]:
-        return [*(Features(self.board).names if self.board else ()), "length"]
+        return [*(Features(self.board).names if self.board else ()), LENGTH]
 
     def score(self, feature: str) -> Score:
-        if feature != "length":
-            return Features(self.board).score(feature)
         graph = self.board.graph if self.board else self.bare_graph
         assert graph is not None
-        return Score(feature, int(self.kind != "closed"), tuple((e, e, 1) for e in range(len(graph.edges))))
+        return (
+            length_score(graph, self.kind == "closed")
+            if feature == LENGTH
+            else Features(self.board).score(feature)
+        )
+
+    def with_lengths(self, text: str | None) -> "Question":
+        """`any`, `12` or `4..12`. Equal questions get equal lengths, and whole tours get none."""
+        if text is None:
+            return self
+        usual, numbers = any_length(self.kind, self.squares), text.split("..")
+        least, most = usual if text == "any" else (int(numbers[0]), int(numbers[-1]))
+        least = max(least, min(most, usual[0])) if self.kind == "closed" else least
+        lengths = least, max(least, min(most, self.squares))
+        return replace(self, lengths=None if lengths == (self.squares,) * 2 else lengths)
+
+    @property
+    def _lengths_text(self) -> str | None:
+        is_any = self.lengths == any_length(self.kind, self.squares)
+        return "any" if is_any else "..".join(map(str, dict.fromkeys(self.lengths or ()))) or None
 
     @cached_property
     def key(self) -> str:
@@ -115,8 +134,8 @@ class Question:
         """The parts that enter the hash only where they are used, so that older questions keep theirs."""
         layers = self.board.layers if self.board and self.board.is_box else None
         added = {"layers": layers, "symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
-        scored = {"where": self.where, "by": self.by}
-        return {name: value for name, value in (*added.items(), *scored.items()) if value}
+        more = {"where": self.where, "by": self.by, "lengths": self.lengths, "arcs": self.arcs}
+        return {name: value for name, value in (*added.items(), *more.items()) if value}
 
     @cached_property
     def row(self) -> QuestionRow:
@@ -141,6 +160,8 @@ class Question:
             avoid=" ".join(sorted(map(self.move_name, self.avoid))) or None,
             where=" and ".join(map(str, self.where)) or None,
             by=",".join(self.by) or None,
+            lengths=self._lengths_text,
+            one_way=self.arcs is not None,
         )
 
     @property
@@ -195,14 +216,8 @@ class Question:
         if self.by:
             return replace(self, by=()).outline
         board, other = self.board, replace(self, kind="open", directed=True)
-        if (
-            not board
-            or (self.start and self.end)
-            or self.through
-            or self.avoid
-            or self.where
-            or board.twisted
-        ):
+        special = self._added.keys() - {"layers", "symmetry"}
+        if not board or (self.start and self.end) or special or board.twisted:
             return other.key
         if board.is_box:
             whole = board.wrap == "none" and self.is_plain
@@ -229,7 +244,14 @@ class Question:
     def strip(self) -> Board | None:
         """The board with its length along the columns, if it is a term of a strip that one plan can count."""
         board = self.board
-        if not board or board.holes or board.is_box or not self.is_plain or board.squares > MAX_SQUARES:
+        if (
+            not board
+            or board.holes
+            or board.is_box
+            or board.rides
+            or not self.is_plain
+            or board.squares > MAX_SQUARES
+        ):
             return None
         if board.wrap == "columns" or (board.wrap == "none" and board.rows > board.cols):
             return replace(
@@ -264,7 +286,7 @@ class Question:
             question = cls(
                 row.board, board, *options, (), None, row.symmetry, through, avoid, demands_in(row.where), by
             )
-            if question.key == row.question:
+            if (question := question.with_lengths(row.lengths)).key == row.question:
                 return question
         raise BadInput(f"a stored row for the board {row.board} does not fit its `question` hash")
 
@@ -293,6 +315,10 @@ class Question:
         scored = tuple(Demand(*each) for each in data.get("where", ())), tuple(data.get("by", ()))
         question = cls(
             str(data["name"]), board, *options, labels, graph, data.get("symmetry"), through, avoid, *scored
+        )
+        lengths, arcs = data.get("lengths"), data.get("arcs")
+        question = replace(
+            question, lengths=lengths and tuple(lengths), arcs=arcs and tuple(map(tuple, arcs))
         )
         if question.key != data["key"] or question.kind not in KINDS:
             raise ValueError("the question does not match its hash")

@@ -34,6 +34,8 @@ class QuestionRow:
     avoid: str | None
     where: str | None
     by: str | None
+    lengths: str | None
+    one_way: bool | None
 
     def size(self) -> str:
         """Such as `6x8` or `3x4x2`; empty for a graph."""
@@ -47,8 +49,18 @@ class QuestionRow:
         ends = " ".join(f"{word} {end}" for word, end in (("from", self.start), ("to", self.end)) if end)
         wrap = f"wrap {self.wrap}" if self.wrap not in (None, "none") else ""
         others = {"symmetry": self.symmetry, "through": self.through, "avoid": self.avoid}
-        others |= {"where": self.where, "by": self.by}
-        return list(filter(None, [wrap, ends, *(f"{name} {text}" for name, text in others.items() if text)]))
+        others |= {"length": self.lengths, "where": self.where, "by": self.by}
+        return list(
+            filter(
+                None,
+                [
+                    wrap,
+                    "one-way" * bool(self.one_way),
+                    ends,
+                    *(f"{name} {text}" for name, text in others.items() if text),
+                ],
+            )
+        )
 
     def in_words(self, board: str | None = None) -> str:
         """Such as `open 5x6 camel, from a1, directed`. `board` takes the place of the board's name."""
@@ -63,15 +75,15 @@ class QuestionRow:
     def arguments(self) -> list[str]:
         """The words that ask a command this question."""
         words = [self.mask or self.size() or self.board, "--kind", self.kind]
-        options = {"piece": self.piece, "wrap": self.wrap, "start": self.start, "end": self.end}
-        for name, value in (
-            options | {"symmetry": self.symmetry, "where": self.where, "by": self.by}
-        ).items():
+        options = {name: getattr(self, name) for name in ("piece", "wrap", "start", "end", "symmetry")}
+        for name, value in (options | {"length": self.lengths, "where": self.where, "by": self.by}).items():
             if value and (name, value) not in (("piece", "knight"), ("wrap", "none")):
                 words += [f"--{name}", value]
         for name, moves in (("through", self.through), ("avoid", self.avoid)):
             words += [word for move in (moves or "").split() for word in (f"--{name}", move)]
-        if self.distinct or self.directed != usually_directed(self.kind, bool(self.start or self.end)):
+        if self.one_way:
+            words.append("--one-way")
+        elif self.distinct or self.directed != usually_directed(self.kind, bool(self.start or self.end)):
             words.append(f"--{self.counted_as()}")
         return words
 

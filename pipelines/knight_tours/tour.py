@@ -95,7 +95,10 @@ class Tour(Sequence[Square]):
 
     @property
     def grid(self) -> list[list[int | None]] | list[list[list[int | None]]]:
-        """Each square's step, from 1, row by row. A hole is None. A box has such a grid for each layer."""
+        """Each square's step, from 1, row by row. A hole is None, and a square that is not visited 0.
+
+        A box has such a grid for each layer.
+        """
         board, rows = self._on_board("grid"), self._rows()
         layers = range(0, len(rows), board.rows)
         return [rows[at : at + board.rows] for at in layers] if board.is_box else rows
@@ -103,6 +106,8 @@ class Tour(Sequence[Square]):
     def _rows(self) -> list[list[int | None]]:
         board = self._on_board("grid")
         rows: list[list[int | None]] = [[None] * board.cols for _ in range(board.rows * board.layers)]
+        for row, col, *layer in board.cells if len(self) < board.squares else ():
+            rows[sum(layer) * board.rows + row][col] = 0
         lines = ((layer * board.rows + row, col) for row, col, layer in self) if board.is_box else self
         for step, (line, col) in enumerate(lines, 1):
             rows[line][col] = step

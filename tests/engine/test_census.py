@@ -22,8 +22,9 @@ from tour_engine.plans import Limits
 def measured(board, problem):
     """Each tour that meets the demands, with its features."""
     tours = naive.tours_of(problem)
-    rows = np.array(tours, np.int16).reshape(len(tours), board.squares)
-    columns = Features(board).of(rows, problem.kind == "closed") | {"start": rows[:, 0], "end": rows[:, -1]}
+    rows = np.array([[*tour, *[-1] * (board.squares - len(tour))] for tour in tours], np.int16)
+    columns = Features(board).of(rows.reshape(-1, board.squares), problem.kind == "closed")
+    columns |= {name: [tour[at] for tour in tours] for name, at in (("start", 0), ("end", -1))}
     each = ((tour, {name: column[at] for name, column in columns.items()}) for at, tour in enumerate(tours))
     return [(tour, own) for tour, own in each if all(d.holds(own[d.name]) for d in problem.where)]
 
@@ -42,7 +43,7 @@ def asked(board, kind, *by):
 
 
 @settings(max_examples=300)
-@given(scored_questions(), st.integers(0, 3))
+@given(scored_questions() | scored_questions(short=True), st.integers(0, 3))
 def test_both_engines_take_the_naive_census(question, pins):
     board, problem = question
     expected = naive_census(board, problem)

@@ -43,7 +43,7 @@ def test_forms(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("g.hcp", "TYPE : ATSP\nDIMENSION : 3", "directed graph"),
+        ("g.hcp", "TYPE : ATSP\nDIMENSION : 3", "not HCP"),
         ("g.col", "p sp 3 1\na 1 2 5", "directed graph"),
         ("g.g6", "&DI?AO?", "directed graph"),
         ("g.edges", "a -> b", "directed graph"),

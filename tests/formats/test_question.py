@@ -63,7 +63,7 @@ def test_default_direction(options, directed):
         ([(1, 2)], {"distinct": True}, "distinct needs a board"),
         ([(1, 2)], {"piece": "king"}, "piece needs a board"),
         ([(1, 2)], {"wrap": "rows"}, "wrap needs a board"),
-        (nx.DiGraph([(1, 2)]), {}, "to_undirected"),
+        (nx.DiGraph([(1, 2)]), {"directed": False}, "one-way graph"),
     ],
 )
 def test_meaningless_questions(board, options, cause):

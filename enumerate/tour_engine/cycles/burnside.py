@@ -17,7 +17,8 @@ from tour_engine.model.problem import Problem
 def congruence(problem: Problem) -> tuple[list[Term], int]:
     """Terms whose sum with the problem's count is a multiple of a modulus, which may be no more than 1."""
     wanted, group = problem.symmetric, problem.group
-    if problem.distinct or problem.where or problem.graph.size < 3 or (wanted and wanted.rule == "any"):
+    is_plain = problem.is_whole_and_two_way and not (problem.distinct or problem.where)
+    if not is_plain or problem.graph.size < 3 or (wanted and wanted.rule == "any"):
         return [], 1
     numbered = problem.start is not None or problem.end is not None  # No symmetry fixes a numbered tour.
     # Only the symmetries that keep the wanted tours take part, and those that fix them all count as one.

@@ -15,6 +15,7 @@ class Cycles:
     odd number of those edges count. `group` lists symmetries, identity first, or is empty; a graph that
     has them has no parallel edges and no `odd`. `squares` says which vertices of the problem's graph each of
     the first vertices stands for: one, or several if the graph was folded. The other vertices were added.
+    A cycle may leave out any of the vertices that are `optional`.
     """
 
     size: int
@@ -23,6 +24,7 @@ class Cycles:
     odd: frozenset[int] | None = None
     group: tuple[Permutation, ...] = ()
     squares: tuple[tuple[int, ...], ...] = ()
+    optional: frozenset[int] = frozenset()
 
     @cached_property
     def incident(self) -> tuple[tuple[int, ...], ...]:
@@ -54,6 +56,9 @@ class Cycles:
     @property
     def plainly_none(self) -> bool:
         """True where degrees, connection or colours rule every cycle out."""
+        if self.optional:
+            needed = (edges for v, edges in enumerate(self.incident) if v not in self.optional)
+            return len(self.edges) < 3 or any(len(edges) < 2 for edges in needed)
         return self.odd == frozenset() or not may_have_cycle(Graph.of(self.size, self.edges))
 
 

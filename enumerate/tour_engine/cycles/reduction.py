@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from tour_engine.cycles.actions import Action, actions_of, inverted, without_conjugates
 from tour_engine.cycles.folding import folded_terms, without_parity
+from tour_engine.cycles.one_way import one_way_terms
 from tour_engine.cycles.terms import Hop, Term, cycles_term
 from tour_engine.model.graph import Graph
 from tour_engine.model.groups import colours_allow_turn
@@ -70,9 +71,11 @@ def _plain_terms(problem: Problem) -> list[Term]:
     """
     graph, kind = problem.usable, problem.kind
     ends = [v for v in (problem.start, problem.end) if v is not None]
-    if graph.size == 1 and kind != "closed":
+    if graph.size == 1 and kind != "closed" and not problem.lengths:
         return [Term(Fraction(1), None, tours=[frozenset()])]
-    if not graph.connected or (graph.size < 3 and kind != "open"):
+    if problem.arcs is not None:
+        return one_way_terms(problem)
+    if not problem.lengths and (not graph.connected or (graph.size < 3 and kind != "open")):
         return []
     if len(ends) == 2:
         return _between(problem, ends)
@@ -80,7 +83,13 @@ def _plain_terms(problem: Problem) -> list[Term]:
     if kind == "closed":
         return [term.times(directions) for term in _cycles(problem)]
     found = _paths(problem, ends) + (_closable(problem, ends) if kind == "unclosable" else [])
-    return [term.times(1 if ends else directions) for term in found]
+    return [term.times(1 if ends else directions) for term in found] + _single_vertices(problem, ends)
+
+
+def _single_vertices(problem: Problem, ends: list[int]) -> list[Term]:
+    tours = [frozenset([(v, v)]) for v in ends or range(problem.graph.size)]
+    wanted = problem.lengths and problem.lengths[0] == 1 and not problem.through
+    return [Term(Fraction(len(tours)), None, tours=tours)] if wanted else []
 
 
 def _between(problem: Problem, ends: list[int]) -> list[Term]:
@@ -95,12 +104,12 @@ def _closable(problem: Problem, ends: list[int]) -> list[Term]:
     """Minus the open tours whose ends are a move apart, with a fixed end or else undirected.
 
     If that move may be made, the tour is a cycle cut at a move that it need not make. But the cycle's scores
-    are not the tour's, so with scores each pair of ends has a term.
+    and length are not the tour's, so with those each pair of ends has a term.
     """
     near = [edge for edge in problem.graph.edges if not ends or ends[0] in edge]
     through, avoid = set(problem.through).intersection(near), sorted(set(problem.avoid).intersection(near))
     cuts, found = (2 if ends else problem.graph.size) - len(through), []
-    if problem.is_scored:
+    if problem.is_scored or problem.lengths:
         avoid = near
     elif cuts > 0:
         shares = {edge: 1 - Fraction(1, cuts) for edge in near if edge not in through}
@@ -116,35 +125,41 @@ def _hops(graph: Graph) -> list[Hop]:
 
 def _cycles(problem: Problem) -> list[Term]:
     size, hops = problem.graph.size, _hops(problem.usable)
-    group = problem.keeping_scores(problem.symmetries)
-    return cycles_term(size, hops, problem.through, squares=zip(range(size)), group=group)
+    group = problem.keeping_scores(problem.group if problem.lengths else problem.symmetries)
+    optional = set(range(size)) - {problem.start, problem.end} if problem.lengths else ()
+    return cycles_term(size, hops, problem.through, squares=zip(range(size)), group=group, optional=optional)
 
 
 def _paths(problem: Problem, ends: list[int], *, closing: bool = False) -> list[Term]:
     graph = problem.usable
     hops, through = _hops(graph), set(problem.through)
-    apex, size = graph.size, graph.size + 1
+    apex, size, back = graph.size, graph.size + 1, (min(ends, default=0), max(ends, default=0))
+    if closing and problem.lengths:  # One move there and back is no cycle.
+        hops = [hop for hop in hops if hop[:2] != back]
     if len(ends) == 1:
         # A vertex of degree 2 between them forces the apex's edge to the fixed end.
-        hops += [Hop(v, apex) for v in _possible_ends(graph, ends[0])]
+        hops += [Hop(v, apex) for v in _possible_ends(problem, ends[0])]
         hops += [Hop(ends[0], size), Hop(apex, size)]
         size += 1
     else:
-        hops += [Hop(v, apex) for v in ends or _possible_ends(graph, None)]
+        hops += [Hop(v, apex) for v in ends or _possible_ends(problem, None)]
     if closing:
-        back = min(ends), max(ends)
         hops[-1] = hops[-1]._replace(moves=frozenset([back]))
         through.discard(back)
     group = tuple((*image, *range(apex, size)) for image in problem.keeping_scores(problem.group))
-    found = cycles_term(size, hops, through, squares=zip(range(apex)), apexes=(apex,), group=group)
+    optional = range(apex) if problem.lengths else ()
+    found = cycles_term(
+        size, hops, through, squares=zip(range(apex)), apexes=(apex,), group=group, optional=optional
+    )
     last = {edge: hop.u for edge, hop in enumerate(hops) if hop.u < apex <= hop.v}
     return [replace(term, ends=last) for term in found]
 
 
-def _possible_ends(graph: Graph, start: int | None) -> list[int]:
+def _possible_ends(problem: Problem, start: int | None) -> list[int]:
     """Where the colours let a path end: on the commoner colour, or else not on the start's."""
-    others = [v for v in range(graph.size) if v != start]
-    if (colours := graph.colours) is None:
+    graph = problem.usable
+    others = [v for v in range(graph.size) if v != start and (graph.neighbours[v] or not problem.lengths)]
+    if (colours := graph.colours) is None or problem.lengths:
         return others
     surplus = 2 * sum(colours) - graph.size
     if surplus == 0:

@@ -25,7 +25,8 @@ class Hop(NamedTuple):
 class Term:
     """`weight` times the number of `cycles`, or `weight` itself where there is nothing left to count.
 
-    `moves` goes by the edges of `cycles`. Without cycles, `tours` spells out what the term counts.
+    `moves` goes by the edges of `cycles`. Without cycles, `tours` spells out what the term counts; the
+    tour of a single vertex v among others is the move (v, v).
     """
 
     weight: Fraction
@@ -52,6 +53,7 @@ def cycles_term(
     apexes: tuple[int, ...] = (),
     odd: frozenset[int] | None = None,
     group: Group = (),
+    optional: Iterable[int] = (),
 ) -> list[Term]:
     """The cycles of these hops that make the moves `through`; no term if one of those has no hop."""
     if not set(through) <= {move for hop in hops for move in hop.moves}:
@@ -65,5 +67,7 @@ def cycles_term(
             hops += [Hop(*edge) for edge in others]
             size += 2
     group = tuple((*image, *(beside[image[u], image[v]] for u, v in beside)) for image in group)
-    cycles = Cycles(size, tuple((u, v) for u, v, _ in hops), apexes, odd, group, tuple(squares))
+    cycles = Cycles(
+        size, tuple((u, v) for u, v, _ in hops), apexes, odd, group, tuple(squares), frozenset(optional)
+    )
     return [Term(Fraction(1), cycles, [hop.moves for hop in hops])]

@@ -1,10 +1,11 @@
 """Tours with a low or a high score, or with scores that meet demands, by simulated annealing.
 
-A step is Euler's flip: the last square moves to an earlier one, and the stretch between them is reversed. The
-path always visits every square, but its ends wander, and are only drawn towards where the problem wants them.
+A step is Euler's flip: the last square moves to an earlier one, and the stretch between them is reversed.
+Where tours need not visit every square, a step may also add or drop a last square. The path's ends wander,
+and are only drawn towards where the problem wants them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from math import log
 from typing import NamedTuple
@@ -35,10 +36,11 @@ class _Landscape(NamedTuple):
     gaps: Array
     """By first and last square, how many moves they are from ends that the problem allows."""
     closed: bool
+    shortest: int
 
 
 class _Walk(NamedTuple):
-    """`numbers` are the state of the dice, the path's word, and the cost of the `best` tour."""
+    """`numbers` are the state of the dice, the path's word and length, and the cost of the `best` tour."""
 
     path: Array
     places: Array
@@ -47,49 +49,57 @@ class _Walk(NamedTuple):
     numbers: Array
 
 
-def better_tours(problem: Problem, tour: Sequence[int], signs: dict[str, int], seed: int) -> Iterator[Array]:
+def better_tours(problem: Problem, tour: list[int], signs: dict[str, int], seed: int) -> Iterator[Array]:
     """After each short spell, the best tour so far in a row, or no row. Its cost is its scores times `signs`.
 
-    The problem has no `through` and no `symmetric`. A tour that is found may run in either direction.
+    It starts from any path of a length that the annealing may have. The problem has no `through`, `symmetric`
+    or `arcs`. A tour that is found may run in either direction.
     """
     gains, land, size = gains_of(problem), _landscape(problem, signs), problem.graph.size
-    path, made = np.array(tour, np.int64), np.zeros(len(problem.graph.edges), np.int64)
-    moves = gains.edge_between[path[:-1], path[1:]]
-    made[moves] = -1
+    (path, places, best), made = np.full((3, size), -1), np.zeros(len(problem.graph.edges), np.int64)
+    path[: len(tour)], places[tour], made[gains.edge_between[tour[:-1], tour[1:]]] = (
+        tour,
+        range(len(tour)),
+        -1,
+    )
     word = gains.base + sum(gain for (e, f), gain in problem.scoring.gains.items() if made[e] and made[f])
-    walk = _Walk(path, path.argsort(), made, path.copy(), np.array([seed % (1 << 62), word, _NONE]))
+    walk = _Walk(path, places, made, best, np.array([seed % (1 << 62), word, len(tour), _NONE]))
     for cooling in count():
         steps = min(_FIRST_STEPS << min(cooling, 40), _MOST_STEPS_A_SQUARE * size)
         for heat in np.geomspace(_HOT, _COLD, max(8, steps // _STEPS_A_CALL)):
             _anneal(gains, land, walk, heat, min(steps // 8, _STEPS_A_CALL))
-            yield walk.best[None][: int(walk.numbers[2] < _NONE)]
+            yield walk.best[None][: int(walk.numbers[3] < _NONE)]
 
 
 def _landscape(problem: Problem, signs: dict[str, int]) -> _Landscape:
     graph, scoring = problem.usable, problem.scoring
     degrees = np.array(list(map(len, graph.neighbours)))
     neighbours = np.array([[*around, *[0] * (degrees.max() - len(around))] for around in graph.neighbours])
-    values = np.arange(1 + max(map(scoring.mask, scoring.bounds)))
+    values = np.arange(1 + max(map(scoring.mask, scoring.bounds), default=0))
     costs, faults = np.zeros((2, len(scoring.bounds), len(values)), np.int64)
     for row, name in enumerate(scoring.bounds):
         costs[row] = signs.get(name, 0) * values
         met = np.all(
-            [values >= 0, *(each.holds(values) for each in problem.where if each.name == name)], axis=0
+            [values >= 0, *(each.holds(values) for each in scoring.where if each.name == name)], axis=0
         )
         good = np.concatenate([[-len(values)], values[met], [2 * len(values)]])
         above = good.searchsorted(values)
         faults[row] = np.minimum(good[above] - values, values - good[above - 1])
-    far = np.array([graph.distances(v) for v in range(graph.size)])
+    far = np.array([graph.distances(v) for v in range(graph.size)]) % (graph.size + 1)
     first, last = (
         np.zeros(graph.size, np.int64) if v is None else far[v] for v in (problem.start, problem.end)
     )
     closed, gaps = problem.kind == "closed", np.minimum(first[:, None] + last, last[:, None] + first)
-    if closed:  # It can be numbered from any square.
-        gaps = np.abs(far - 1) + gaps * (None not in (problem.start, problem.end))
+    if closed:  # One that visits every square can be numbered from any.
+        gaps = np.abs(far - 1) + gaps * bool(problem.lengths or None not in (problem.start, problem.end))
     elif problem.kind == "unclosable":
         gaps += np.array([problem.graph.distances(v) for v in range(graph.size)]) == 1
-    fields = np.array([(scoring.shifts[name], scoring.mask(name)) for name in scoring.bounds])
-    return _Landscape(neighbours, degrees, fields, costs, faults, gaps, closed)
+    fields = np.array(
+        [(scoring.shifts[name], scoring.mask(name)) for name in scoring.bounds], np.int64
+    ).reshape(-1, 2)
+    return _Landscape(
+        neighbours, degrees, fields, costs, faults, gaps, closed, 2 if problem.lengths else graph.size
+    )
 
 
 @helper
@@ -108,45 +118,63 @@ def _energy(land: _Landscape, word: int, first: int, last: int) -> float:
 
 
 @helper
-def _reverse(walk: _Walk, low: int) -> None:
-    path, places, high = walk.path, walk.places, len(walk.path) - 1
+def _reverse(walk: _Walk, low: int, high: int) -> None:
+    path, places = walk.path, walk.places
     while low < high:
         a, b = path[unsigned(high)], path[unsigned(low)]
         path[unsigned(low)], path[unsigned(high)], places[unsigned(a)], places[unsigned(b)] = a, b, low, high
         low, high = low + 1, high - 1
 
 
+@helper
+def _note(gains: Gains, land: _Landscape, walk: _Walk, word: int, size: int) -> None:
+    """Keep the path if it is the best tour so far."""
+    first, last = walk.path[0], walk.path[size - 1]
+    if land.gaps[first, last] == 0 and size > 1 + land.closed:
+        closing = gain(gains, walk.made, gains.edge_between[first, last]) if land.closed else 0
+        cost, fault = _judged(land, word + closing)
+        if fault == 0 and cost < walk.numbers[3]:
+            walk.numbers[3] = cost
+            for at in range(len(walk.best)):
+                walk.best[at] = walk.path[at] if at < size else -1
+
+
 @bare_kernel
 def _anneal(gains: Gains, land: _Landscape, walk: _Walk, heat: float, steps: int) -> None:
-    path, made, size = walk.path, walk.made, len(walk.path)
-    dice, word = unsigned(walk.numbers[0]), walk.numbers[1]
-    energy = _energy(land, word, path[0], path[-1])
+    """A step takes a neighbour of the last square. A new one is added, and the one before ends the path."""
+    path, made = walk.path, walk.made
+    dice, word, size = unsigned(walk.numbers[0]), walk.numbers[1], walk.numbers[2]
+    energy = _energy(land, word, path[0], path[size - 1])
     for _ in range(steps):
-        first, last = path[0], path[-1]
-        if land.gaps[first, last] == 0:
-            cost, fault = _judged(
-                land, word + gain(gains, made, gains.edge_between[first, last]) if land.closed else word
-            )
-            if fault == 0 and cost < walk.numbers[2]:
-                walk.numbers[2] = cost
-                for at in range(size):
-                    walk.best[at] = path[at]
+        _note(gains, land, walk, word, size)
         dice = dice * unsigned(6364136223846793005) + unsigned(1442695040888963407)  # Knuth's generator
-        high, low = signed(dice >> unsigned(48)), signed(dice >> unsigned(20)) & 0xFFFFFFF
+        high, low, last = (
+            signed(dice >> unsigned(48)),
+            signed(dice >> unsigned(20)) & 0xFFFFFFF,
+            path[size - 1],
+        )
         if low % _REVERSE_ONE_IN == 0:
-            _reverse(walk, 0)
+            _reverse(walk, 0, size - 1)
             continue
         pivot = land.neighbours[last, high * land.degrees[last] >> 16]
-        at = walk.places[pivot] + 1
-        if at == size - 1:
+        at, new, after = walk.places[pivot] + 1, gains.edge_between[pivot, last], word
+        adds, drops = at == 0, at == size - 1
+        if drops and size == land.shortest:
             continue
-        old, new = gains.edge_between[pivot, path[at]], gains.edge_between[pivot, last]
-        made[old] = 0
-        after = word - gain(gains, made, old) + gain(gains, made, new)
-        tried = _energy(land, after, first, path[at])
-        if tried <= energy or tried - energy < -heat * log((low + 1) / (1 << 28)):
-            made[new], word, energy = -1, after, tried
-            _reverse(walk, at)
+        old = gains.edge_between[pivot, path[at]]
+        if not adds:
+            made[old], after = 0, after - gain(gains, made, old)
+        after += 0 if drops else gain(gains, made, new)
+        tried = _energy(land, after, path[0], pivot if adds or drops else path[at])
+        if tried > energy and tried - energy > -heat * log((low + 1) / (1 << 28)):
+            if not adds:
+                made[old] = -1
+            continue
+        made[new], word, energy = drops - 1, after, tried
+        if adds:
+            path[size], walk.places[pivot], size = pivot, size, size + 1
+        elif drops:
+            walk.places[last], size = -1, size - 1
         else:
-            made[old] = -1
-    walk.numbers[0], walk.numbers[1] = signed(dice), word
+            _reverse(walk, at, size - 1)
+    walk.numbers[0], walk.numbers[1], walk.numbers[2] = signed(dice), word, size

@@ -109,7 +109,11 @@ def programs_of(found: Sequence[Term], lay_out: Callable[[int, Cycles], Layout])
 def _terms_unless_crowded(problem: Problem) -> tuple[Term, ...]:
     """The terms of a million moves take long to make, so a graph that is sure to have one is judged first."""
     graph = problem.usable
-    if not problem.symmetric and None in (problem.start, problem.end) and may_have_cycle(graph):
+    if (
+        not problem.symmetric
+        and None in (problem.start, problem.end)
+        and (problem.lengths or may_have_cycle(graph))
+    ):
         refuse_if_crowded(graph.size, len(graph.edges))
     return tuple(terms(problem))
 

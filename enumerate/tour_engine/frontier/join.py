@@ -116,14 +116,14 @@ def _run_dense(words: Array, bits: int, dense: Dense, pairs: int, out: Array) ->
 
 @helper
 def closes(first: int, second: int, pairs: int, tools: Tools) -> bool:
-    """Whether two pairings make one cycle."""
+    """Whether two pairings make one cycle. Without pairs, one half has closed a cycle by itself."""
     for level in range(pairs, 1, -1):
         digit = signed(unsigned(second) // unsigned(PAIRINGS[level - 1]))
         second -= digit * PAIRINGS[level - 1]
         first = apply(encode(FUSE, level, 0, digit + 1), first, tools)
         if first < 0:
             return False
-    return pairs > 0
+    return True
 
 
 @helper

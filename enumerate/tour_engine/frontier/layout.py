@@ -91,7 +91,9 @@ class Layout:
     def children(self, pins: Pins) -> list[Pins]:
         """The ways to pin one more vertex, but for those that degrees or a symmetry leave empty."""
         v = self.cut[len(pins)]
-        degrees = range(max(0, 2 - self.degrees[1][v]), min(2, self.degrees[0][v]) + 1)
+        degrees = range(
+            max(0, 2 - self.degrees[1][v]), min(2, self.degrees[0][v] + 2 * (v in self.cycles.optional)) + 1
+        )
         return [child for degree in degrees if not self._has_lesser_image(child := (*pins, degree))]
 
     def shards(self, pins: Pins = ()) -> Iterator[Pins]:
@@ -130,11 +132,12 @@ class Layout:
             [cycles.size, cycles.edges, None if cycles.odd is None else sorted(cycles.odd)],
             [self.cut, [sorted(order) for order in self.orders], self.pins],
             sorted((cycles.group[g], swaps) for g, swaps in self.symmetries),
+            *[sorted(cycles.optional)] * bool(cycles.optional),
         ]
 
     @cached_property
     def width(self) -> int:
-        """The most slots that a pattern needs: for the widest frontier, or for the cut and the parity."""
+        """The most slots that a pattern needs: for the widest frontier or the cut, and for any flag."""
         cut = set(self.cut)
         most = len(cut)
         for order, decisions, degrees in zip(self.orders, self.decisions, self.degrees, strict=True):
@@ -147,7 +150,7 @@ class Layout:
                     undecided[v] -= 1
                     if not undecided[v] and v not in cut:
                         frontier.discard(v)
-        return most + (self.cycles.odd is not None)
+        return most + (self.cycles.odd is not None) + bool(self.cycles.optional)
 
     @classmethod
     def load(cls, cycles: Cycles, data: Any) -> "Layout":
@@ -184,6 +187,8 @@ class Layout:
         cycles = self.cycles
         if not all(0 < g < len(cycles.group) for g, _ in self.symmetries):
             return "it names a symmetry that the board lacks"
+        if cycles.optional and any(swaps for _, swaps in self.symmetries):
+            return "a symmetry swaps its halves, of which only the first may skip a square of the cut"
         graph = Graph.of(cycles.size, cycles.edges)
         if not all(graph.is_symmetry(cycles.group[g]) for g, _ in self.symmetries):
             return "one of its symmetries does not keep the moves"

@@ -178,9 +178,24 @@ def _image(pattern: int, full: int, symmetry: Array) -> int:
     return full - image if symmetry[-1] else image
 
 
+def completing(pattern: int, full: int, closed: int) -> int:
+    """The pattern that the other half must have."""
+    return full - pattern + closed * (pattern & LOOSE == 0)
+
+
+complement = helper(completing)
+
+
 @bare_kernel
 def match(
-    first: Array, second: Array, full: int, images: Array, mirror: int, weights: Array, partners: Array
+    first: Array,
+    second: Array,
+    full: int,
+    closed: int,
+    images: Array,
+    mirror: int,
+    weights: Array,
+    partners: Array,
 ) -> None:
     """Weigh each pattern of `first` by its orbit's size, or 0 unless it is the least there and has a partner.
 
@@ -188,7 +203,7 @@ def match(
     The partner is the pattern's complement in `second`; or, unless `mirror` is -1, its image under that row.
     """
     for index, pattern in enumerate(first):
-        fixed_by, wanted, weights[index] = 1, full - pattern, 0
+        fixed_by, wanted, weights[index] = 1, complement(pattern, full, closed), 0
         for g in range(len(images)):
             image = _image(pattern, full, images[g])
             fixed_by += image == pattern

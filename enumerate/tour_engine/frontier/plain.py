@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from tour_engine.frontier.layout import Pins
-from tour_engine.frontier.patterns import Rule
+from tour_engine.frontier.patterns import Rule, completing
 from tour_engine.frontier.rules import Program
 from tour_engine.frontier.words import LOOSE, SLOTS
 from tour_engine.plans import Limits
@@ -44,19 +44,19 @@ class PlainShard:
 
     def count(self) -> int:
         """The weighted number of cycles."""
-        full = self.program.full
         (first_links, first), (second_links, second) = self._forward(0), self._forward(1)
-        weights = {p: weight for p in first if full - p in second and (weight := self._weight(p))}
+        partner = {pattern: completing(pattern, self.program.full, self.program.closed) for pattern in first}
+        weights = {p: weight for p in first if partner[p] in second and (weight := self._weight(p))}
         if not weights:
             return 0
         ours = self._sweep(first_links, weights)
-        theirs = self._sweep(second_links, [full - pattern for pattern in weights])
-        self._spend(sum(len(block) * len(theirs[full - pattern]) for pattern, block in ours.items()))
+        theirs = self._sweep(second_links, [partner[pattern] for pattern in weights])
+        self._spend(sum(len(block) * len(theirs[partner[pattern]]) for pattern, block in ours.items()))
         return sum(
             weights[pattern] * ways * more
             for pattern, block in ours.items()
             for mates, ways in block.items()
-            for others, more in theirs[full - pattern].items()
+            for others, more in theirs[partner[pattern]].items()
             if _make_one_cycle(pattern & LOOSE, mates, others)
         )
 
@@ -122,8 +122,8 @@ def _step(level: Level, links: list[Link]) -> Level:
 
 
 def _make_one_cycle(loose: int, first: Mates, second: Mates) -> bool:
-    if not loose:
-        return False
+    if not loose:  # One half has closed a cycle, and the other has left every vertex out.
+        return True
     start = loose.bit_length() // 2
     end, met = second[first[start]], 2
     while end != start:

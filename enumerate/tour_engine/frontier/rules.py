@@ -10,8 +10,11 @@ import numpy as np
 from tour_engine.errors import TooLarge
 from tour_engine.frontier.layout import Layout, Pins
 from tour_engine.frontier.patterns import Rule
-from tour_engine.frontier.words import MAX_CHOICES, SLOTS
+from tour_engine.frontier.words import LOOSE, MAX_CHOICES, SLOTS
 from tour_engine.native.bits import Array
+
+_CLOSED = 2
+"""In the lowest slot, so that patterns still lie in the reverse order of those that complete them."""
 
 
 class Choice(NamedTuple):
@@ -71,8 +74,9 @@ def _bits(a: int, b: int) -> tuple[int, int]:
 
 
 class Step(NamedTuple):
-    """`touched` has (vertex, slot, its edges that this half has yet to decide); `cleared` slots end empty."""
+    """`touched` has (vertex, slot, the degree that this half may yet give it); `cleared` slots end empty."""
 
+    edges: Sequence[int]
     choices: list[Choice]
     rows: Array
     touched: list[tuple[int, int, int]]
@@ -86,17 +90,23 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Program:
-    """A layout made ready for the kernels. `full` is the sum of two patterns that complete each other."""
+    """A layout made ready for the kernels. `full` is the sum of two patterns that complete each other.
+
+    Where vertices are optional, a cycle may lie wholly in one half, whose pattern then has the flag `closed`.
+    Two patterns without loose ends complete each other only if just one has that flag.
+    """
 
     layout: Layout
     halves: tuple[list[Step], ...]
     full: int
     images: Array
     slots: list[dict[int, int]]
+    closed: int
 
     def rules(self, half: int, pins: Pins) -> list[Rule]:
         pinned = {v: 2 - degree if half else degree for v, degree in zip(self.layout.cut, pins, strict=False)}
-        across = self.layout.degrees[1 - half]
+        optional = self.layout.cycles.optional if half else ()
+        across = [degree + 2 * (v in optional) for v, degree in enumerate(self.layout.degrees[1 - half])]
         rules = []
         for step in self.halves[half]:
             degrees = [
@@ -116,7 +126,7 @@ def compile_layout(layout: Layout) -> Program:
     """
     size = len(layout.cut)
     slots = [_assign_slots(layout, half) for half in (0, 1)]
-    below = -min(0, *(slot for each in slots for slot in each.values()))
+    below = -min([0, *(slot for each in slots for slot in each.values())]) + bool(layout.cycles.optional)
     width = below + size + (layout.cycles.odd is not None)
     if width > SLOTS:
         raise TooLarge(f"the frontier needs {width} squares, and the frontier engine's limit is {SLOTS}")
@@ -131,6 +141,7 @@ def compile_layout(layout: Layout) -> Program:
         full=2 * units(range(below, width)),
         images=np.array(images, np.int64).reshape(-1, below + size + 1),
         slots=slots,
+        closed=_CLOSED * bool(layout.cycles.optional),
     )
 
 
@@ -156,9 +167,10 @@ def _compile_half(layout: Layout, half: int, slot: Mapping[int, int], parity_slo
     """A vertex whose last edge another step decides leaves the frontier in that step, which saves a level.
 
     Its degree 2 is subtracted with the choice. Any other degree leaves its slot non-zero, and so is refused.
+    An optional vertex is skipped with its last edge, and one of the cut only by the first half.
     """
     cycles, left = layout.cycles, list(layout.degrees[half])
-    steps = []
+    steps, skipped = [], cycles.optional.difference(layout.cut if half else ())
     for step, edges in zip(layout.orders[half], layout.decisions[half], strict=True):
         if not edges:
             continue
@@ -173,11 +185,38 @@ def _compile_half(layout: Layout, half: int, slot: Mapping[int, int], parity_slo
         ends = [v for edge in edges for v in cycles.edges[edge] if v != step]
         for v in ends:
             left[v] -= 1
-        touched = [(v, slot[v], left[v]) for v in set(ends) if left[v] or v in layout.cut]
         cleared = [slot[v] for v in set(ends) if not left[v] and v not in layout.cut]
         choices = [choice._replace(delta=choice.delta - 2 * units(cleared)) for choice in choices]
-        steps.append(Step(choices, choice_rows(choices), touched, cleared))
+        if step in skipped:
+            choices.append(Choice(3 * units([slot[step]] if step in slot else []), 0, -2 * units(cleared)))
+        for v in sorted(v for v in skipped.intersection(ends) if not left[v]):
+            choices += [
+                _skipping(each, slot[v])
+                for each in choices
+                if all(v not in cycles.edges[e] for e in each.edges)
+            ]
+        if cycles.optional:
+            choices = [each for choice in choices for each in _with_closing(choice)]
+        kept = (v for v in set(ends) if left[v] or v in layout.cut)
+        touched = [(v, slot[v], left[v] + 2 * (left[v] > 0 and v in skipped)) for v in kept]
+        steps.append(Step(edges, choices, choice_rows(choices), touched, cleared))
+    for v in (v for v in layout.cut if v in skipped and not layout.degrees[half][v]):
+        choices = [Choice(0, 0, 0), _skipping(Choice(0, 0, 0), slot[v])]
+        steps.append(Step([], choices, choice_rows(choices), [(v, slot[v], 0)], []))
     return steps
+
+
+def _skipping(choice: Choice, slot: int) -> Choice:
+    """The choice, where it also leaves a vertex out, which then passes for one of degree 2."""
+    return choice._replace(mask=choice.mask | 3 * units([slot]), delta=choice.delta + 2 * units([slot]))
+
+
+def _with_closing(choice: Choice) -> list[Choice]:
+    """A choice that connects the only two loose ends closes the cycle, after which no edge may be taken."""
+    if not choice.edges:
+        return [choice]
+    going, ends = choice._replace(mask=choice.mask | _CLOSED), 1 << choice.low | 1 << choice.high
+    return [going, Choice(going.mask | LOOSE, going.need | ends, going.delta + _CLOSED, edges=going.edges)]
 
 
 def _with_parity(choice: Choice, odd: frozenset[int], bit: int) -> list[Choice]:

@@ -75,7 +75,16 @@ def make_schedule(
     weights, partners = space.take(len(first), np.uint8), space.take(len(first), np.uint32)
 
     def match(a: int, b: int) -> None:
-        kernels.match(first[a:b], second, program.full, program.images, mirror, weights[a:b], partners[a:b])
+        kernels.match(
+            first[a:b],
+            second,
+            program.full,
+            program.closed,
+            program.images,
+            mirror,
+            weights[a:b],
+            partners[a:b],
+        )
 
     space.in_chores(match, _even_cuts(space, len(first), len(program.layout.cut)))
     if not len(ours := np.flatnonzero(weights)):

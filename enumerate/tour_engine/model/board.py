@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations, product
+from itertools import permutations, product, repeat, takewhile
+from math import lcm
 from typing import Any, Literal
 
 from tour_engine.model.graph import Graph, Permutation
@@ -13,7 +14,11 @@ Cell = tuple[int, int, *tuple[Any, ...]]
 """(row, column) from 0 at the top left; in a box, (row, column, layer)."""
 Wrap = Literal["none", "columns", "rows", "both", "mobius", "klein"]
 
+Leaps = tuple[tuple[int, ...], ...]
+
 KNIGHT = ((1, 2),)
+RIDES = 0
+"""As a third number, it lets the piece repeat that leap in a line, until a hole or the edge stops it."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Board:
     rows: int
     cols: int
     holes: frozenset[Cell] = frozenset()
-    leaps: tuple[tuple[int, int], ...] = KNIGHT
+    leaps: Leaps = KNIGHT
     wrap: Wrap = "none"
     layers: int = 1
 
@@ -85,11 +90,26 @@ class Board:
     def vertex(self) -> dict[Cell, int]:
         return {cell: index for index, cell in enumerate(self.cells)}
 
+    @property
+    def rides(self) -> bool:
+        return any(leap[2:] for leap in self.leaps)
+
+    @cached_property
+    def rays(self) -> list[list[tuple[Any, ...]]]:
+        """For each direction, the (rows down, columns right) of its moves. A box uses any two axes."""
+        far = (
+            max(self.sides) if self.wrap == "none" else 2 * lcm(*self.sides)
+        )  # Then it is back where it began.
+        return [
+            [tuple(times * x for x in signed) for times in range(1, max(2, far * len(leap[2:])))]
+            for leap in self.leaps
+            for step in set(permutations((*leap, 0)[: len(self.sides)]))
+            for signed in set(product(*((x, -x) for x in step)))
+        ]
+
     @cached_property
     def offsets(self) -> tuple[tuple[Any, ...], ...]:
-        """Every (rows down, columns right) that the piece can move; in a box, along any two directions."""
-        turned = {step for leap in self.leaps for step in permutations((*leap, 0)[: len(self.sides)])}
-        return tuple(sorted({signed for step in turned for signed in product(*((x, -x) for x in step))}))
+        return tuple(sorted({offset for ray in self.rays for offset in ray}))
 
     def reached(self, cell: Sequence[Any], offset: Sequence[Any]) -> tuple[Any, ...]:
         """Where a move on the unrolled plane ends, perhaps off the board. Coordinates may be arrays."""
@@ -114,8 +134,8 @@ class Board:
 
     def moves_from(self, cell: Cell) -> list[Cell]:
         """The other squares that the piece reaches from `cell`, each once."""
-        targets = {self.reached(cell, offset) for offset in self.offsets} - {cell}
-        return sorted(target for target in targets if target in self)
+        lines = (takewhile(self.__contains__, map(self.reached, repeat(cell), ray)) for ray in self.rays)
+        return sorted({target for line in lines for target in line} - {cell})
 
     @cached_property
     def graph(self) -> Graph:

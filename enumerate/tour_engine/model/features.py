@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tour_engine.errors import BadInput, TooLarge
 from tour_engine.model.board import Board
-from tour_engine.model.fixing import Tours, ways
+from tour_engine.model.fixing import Tours, by_length, ways
 from tour_engine.model.motions import NAMED
 from tour_engine.model.places import Squares
 from tour_engine.model.scores import Score
@@ -32,7 +32,7 @@ class Features:
     def __init__(self, board: Board | None) -> None:
         if board is None:
             raise BadInput("features need a board: a graph has only its nodes and edges")
-        if board.squares > MAX_SQUARES or max(map(max, board.leaps)) > MAX_LEAP:
+        if board.squares > MAX_SQUARES or max(map(max, board.offsets)) > MAX_LEAP:
             raise TooLarge(f"features are for up to {MAX_SQUARES:,} squares and leaps of up to {MAX_LEAP}")
         self.board = board
         self._squares = Squares(board)
@@ -52,8 +52,14 @@ class Features:
     def of(self, tours: Tours, closed: bool) -> dict[str, _Array]:
         """A column for each feature, with a value for each tour. `symmetries` is text."""
         together = max(1, _SQUARES_TOGETHER // self.board.squares)
-        parts = [self._of(tours[at : at + together], closed) for at in range(0, len(tours) or 1, together)]
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        places, alike = zip(*by_length(tours), strict=True)
+        parts = [
+            self._of(own[at : at + together], closed)
+            for own in alike
+            for at in range(0, len(own) or 1, together)
+        ]
+        order = np.concatenate(places).argsort(kind="stable")
+        return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
 
     def _of(self, tours: Tours, closed: bool) -> dict[str, _Array]:
         tours = np.ascontiguousarray(tours)

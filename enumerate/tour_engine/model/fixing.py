@@ -1,6 +1,6 @@
 """Which symmetries fix given tours, for whole arrays of tours at once. A tour is a row of vertices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,26 @@ Tours = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 
-def steps_of(tours: Tours) -> Tours:
-    """For each tour and vertex, its step from 0."""
-    steps = np.empty_like(tours)
+def steps_of(tours: Tours, vertices: int) -> Tours:
+    """For each tour and vertex, its step from 0. A vertex that is not visited is far from every step."""
+    steps = np.full((len(tours), vertices), -2 - tours.shape[1], tours.dtype)
     np.put_along_axis(steps, tours, np.arange(tours.shape[1], dtype=tours.dtype), axis=1)
     return steps
 
 
+def by_length(tours: Tours) -> Iterator[tuple[NDArray[np.intp], Tours]]:
+    """Rows may end in -1s. For each length, the places of its tours, and those tours without the -1s."""
+    if (tours[:, -1] >= 0).all():
+        yield np.arange(len(tours)), tours
+        return
+    lengths = (tours >= 0).sum(axis=1)
+    for length in np.unique(lengths).tolist():
+        yield (places := np.flatnonzero(lengths == length)), tours[places, :length]
+
+
 def ways(tours: Tours, images: Sequence[Permutation | Tours], closed: bool) -> NDArray[np.int8]:
     """For each symmetry and tour: 1 if it fixes the tour, -1 if it fixes but reverses it, and otherwise 0."""
-    size, steps = tours.shape[1], steps_of(tours)
+    size, steps = tours.shape[1], steps_of(tours, max([tours.shape[1], *map(len, images)]))
     found = np.zeros((len(images), len(tours)), np.int8)
     for result, each in zip(found, images, strict=True):
         image = np.asarray(each, tours.dtype)
@@ -41,7 +51,7 @@ def ways(tours: Tours, images: Sequence[Permutation | Tours], closed: bool) -> N
 
 def make_moves(tours: Tours, moves: Sequence[Edge], closed: bool) -> Flags:
     """Whether each tour makes all these moves."""
-    steps = steps_of(tours)
+    steps = steps_of(tours, 1 + max([int(tours.max(initial=0)), *map(max, moves)]))
     apart = np.abs(steps[:, [u for u, _ in moves]] - steps[:, [v for _, v in moves]])
     return np.asarray(((apart == 1) | (closed & (apart == tours.shape[1] - 1))).all(axis=1))
 

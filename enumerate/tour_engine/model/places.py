@@ -5,6 +5,7 @@ The rules are those of `Board`. A *place* is `Board.place` of a cell, and so cou
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import pairwise
 from math import prod
 from typing import Any
 
@@ -48,6 +49,9 @@ def legal_offsets(board: Board) -> list[Cell]:
 
 def legal_moves(board: Board, walk: Indexes) -> NDArray[np.bool_]:
     """For each two successive places on `walk`, whether they are a move apart."""
+    if board.rides and board.holes:
+        steps = pairwise(map(board.cell_at, walk.tolist()))
+        return np.array([b in board.moves_from(a) for a, b in steps], np.bool_)
     cells = board.cell_at(walk)
     gaps = [np.diff(along) for along in cells]
     for gap, side, wraps in zip(gaps, board.sides, (board.wraps_rows, board.wraps_columns), strict=False):
@@ -88,6 +92,8 @@ class Squares:
     @cached_property
     def neighbours(self) -> list[tuple[int, ...]]:
         """The same graph as `board.graph`."""
+        if self.board.rides:
+            return list(self.board.graph.neighbours)
         own, offsets = np.arange(self.board.squares), legal_offsets(self.board)
         table = np.empty((len(own), len(offsets)), dtype=np.int32)
         for column, offset in enumerate(offsets):

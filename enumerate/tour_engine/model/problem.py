@@ -1,13 +1,15 @@
 """A question as the engines see it: a graph, and which of its tours to count."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tour_engine.errors import Inconsistent
 from tour_engine.model.graph import Edge, Graph, Permutation
 from tour_engine.model.groups import Group, after, keeps
-from tour_engine.model.scores import Demand, Score, Scoring
+from tour_engine.model.scores import LENGTH, Demand, Score, Scoring, length_score
 
 Kind = Literal["closed", "open", "unclosable"]
 Rule = Literal["fixed", "rotated", "reflected", "any", "none"]
@@ -54,6 +56,9 @@ class Problem:
     `where` keeps the tours whose `scores` meet its demands, and a census is `by` some scores or `ENDS`. Ends
     go only with directed open tours that are not `symmetric`. With `distinct`, symmetries keep each score.
 
+    With `lengths`, a tour visits at least so many vertices and at most so many. With `arcs`, it is directed,
+    and takes edges only in those directions. Neither goes with `distinct` or `symmetric`.
+
     A single vertex has one open tour, directed or not, which is unclosable. The two vertices of a single
     edge have no closed tour, yet their open tour is not unclosable, as its ends are a move apart.
     """
@@ -71,6 +76,8 @@ class Problem:
     scores: tuple[Score, ...] = ()
     where: tuple[Demand, ...] = ()
     by: tuple[str, ...] = ()
+    lengths: tuple[int, int] | None = None
+    arcs: tuple[Edge, ...] | None = None
 
     def __post_init__(self) -> None:
         """A false symmetry would give a wrong count and no other sign, so all are verified."""
@@ -103,16 +110,61 @@ class Problem:
         whole = self.symmetries or (tuple(range(self.graph.size)),)
         return tuple(image for image in whole if all(image[v] == v for v in ends))
 
+    @cached_property
+    def all_arcs(self) -> tuple[Edge, ...]:
+        """Every move, from its first vertex to its second."""
+        edges = self.graph.edges
+        return (*edges, *((v, u) for u, v in edges)) if self.arcs is None else self.arcs
+
+    @cached_property
+    def usable_arcs(self) -> tuple[Edge, ...]:
+        avoid = set(self.avoid)
+        return tuple((u, v) for u, v in self.all_arcs if (min(u, v), max(u, v)) not in avoid)
+
+    @property
+    def is_whole_and_two_way(self) -> bool:
+        return self.lengths is None and self.arcs is None
+
+    @property
+    def limits_length(self) -> bool:
+        return self.lengths not in (None, any_length(self.kind, self.graph.size))
+
     @property
     def is_scored(self) -> bool:
-        return bool(self.scores or self.by)
+        return bool(self.scores or self.by or self.limits_length)
 
     @cached_property
     def scoring(self) -> Scoring:
-        return Scoring(self.graph, self.scores, self.by, self.where)
+        scores, where = {score.name: score for score in self.scores}, list(self.where)
+        if self.lengths and self.limits_length:
+            scores[LENGTH] = length_score(self.graph, self.kind == "closed")
+            where += [Demand(LENGTH, ">=", self.lengths[0]), Demand(LENGTH, "<=", self.lengths[1])]
+        return Scoring(self.graph, list(scores.values()), self.by, where)
+
+    def admits(self, path: Sequence[int]) -> bool:
+        """Whether the path has the moves, length, ends and kind of a tour. Nothing else is looked at."""
+        least, most = self.lengths or (self.graph.size,) * 2
+        closes = (path[-1], path[0]) in self.all_arcs
+        fits = self.kind == "open" or (closes and len(path) > 2 if self.kind == "closed" else not closes)
+        ends = self.start in (None, path[0]) and self.end in (None, path[-1])
+        is_path = len(set(path)) == len(path) and set(pairwise(path)) <= set(self.all_arcs)
+        return fits and ends and is_path and least <= len(path) <= most
+
+    def with_moves_scored(self) -> "Problem":
+        """The same tours, where the moves to make are one more demand."""
+        if not self.through:
+            return self
+        made = Score("through", 0, tuple((e, e, 1) for e in map(self.graph.edges.index, self.through)))
+        where = (*self.where, Demand(made.name, "==", len(self.through)))
+        return replace(self, through=(), scores=(*self.scores, made), where=where)
 
     def keeping_scores(self, group: Group) -> Group:
         """Those of these symmetries that may save time, as they change nothing that is asked about a tour."""
         if self.scoring.has_ends:
             return group[:1]
         return tuple(g for g in group if all(score.is_kept_by(g, self.graph) for score in self.scores))
+
+
+def any_length(kind: Kind, size: int) -> tuple[int, int]:
+    """A path has at least one move, and a cycle at least three."""
+    return (least := 3 if kind == "closed" else 2), max(least, size)

@@ -23,6 +23,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 ENDS = ("start", "end")
 """A census may also go by these, whose values are vertices."""
+LENGTH = "length"
 WORD_BITS = 62
 
 Row = tuple[int, ...]
@@ -47,6 +48,11 @@ class Score(NamedTuple):
         for e, _, gain in self.gains:
             by_edge[e] += gain
         return self.base + sum(gain for _, gain in by_edge.most_common(moves))
+
+
+def length_score(graph: Graph, closed: bool) -> Score:
+    """The vertices visited."""
+    return Score(LENGTH, int(not closed), tuple((e, e, 1) for e in range(len(graph.edges))))
 
 
 class Demand(NamedTuple):

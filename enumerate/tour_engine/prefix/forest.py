@@ -3,33 +3,34 @@
 The roots are numbered through all the trees, so a shard is named as in a single tree.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
-from tour_engine.errors import Inconsistent, TooLarge
+from tour_engine.errors import Inconsistent
 from tour_engine.model.fixing import chosen, generators, ways
 from tour_engine.model.problem import Problem
 from tour_engine.plans import Shard
 from tour_engine.prefix.folds import Fold, folds
 from tour_engine.prefix.fragments import Squares
+from tour_engine.prefix.rambles import Rambles
 from tour_engine.prefix.roots import Root
 from tour_engine.prefix.scored import Scored
-from tour_engine.prefix.search import Estimate, Search, Searching, Tree, batch_of
-from tour_engine.scoring import Gains, gains_of
+from tour_engine.prefix.search import Estimate, Search, Searching, Space, Tree, batch_of
 
-MAX_SQUARES = 1024
 _SIFTING_SECONDS, _SCORING_SECONDS = 4e-9, 6e-9
 """For each node and each square of the board, where every tour must be written out and looked at."""
 
 
-class Forest:
+def space_of(problem: Problem, *, symmetry: bool) -> Space:
+    return (Forest if problem.is_whole_and_two_way else Rambles)(problem, symmetry=symmetry)
+
+
+class Forest(Space):
     def __init__(self, problem: Problem, *, symmetry: bool, bitboards: bool = True) -> None:
-        if problem.graph.size > MAX_SQUARES:
-            raise TooLarge(f"the prefix engine takes at most {MAX_SQUARES} squares, not {problem.graph.size}")
-        self.problem = problem
+        super().__init__(problem)
         self.is_folded = generators(problem) != [problem.group[0]]
         self.symmetry = (
             symmetry and not self.is_folded and problem.keeping_scores(problem.group) == problem.group
@@ -54,13 +55,13 @@ class Forest:
 
     @property
     def node_seconds(self) -> float:
-        """About the time that the search spends on a node."""
         sifting = _SIFTING_SECONDS * self.problem.graph.size if self.problem.symmetric else 0.0
         scoring = _SCORING_SECONDS * self.problem.graph.size * self.problem.is_scored
         return max((tree.node_seconds for tree, _ in self.trees), default=0.0) + sifting + scoring
 
-    def seconds(self, estimates: Iterable[Estimate]) -> float:
-        return sum(estimate.nodes for estimate in estimates) * self.node_seconds
+    @property
+    def table_bytes(self) -> int:
+        return sum(tree.adjacent.nbytes * (20 if fold else 1) for tree, fold in self.trees)
 
     def _find(self, shard: Shard) -> tuple[Tree, Fold | None, Shard]:
         index, root = self._homes[shard[0]]
@@ -80,10 +81,6 @@ class Forest:
             first += len(tree.roots)
         raise Inconsistent("a tour was found that the prefix engine's search does not hold")
 
-    def weight(self, shard: Shard) -> int:
-        """How many undirected tours each path that is kept stands for."""
-        return 1 if self.problem.distinct else self.roots[shard[0]].weight
-
     def children(self, shard: Shard) -> Iterator[Shard]:
         tree, _, own = self._find(shard)
         return ((*shard, child[-1]) for child in tree.children(own))
@@ -97,10 +94,6 @@ class Forest:
     def estimate(self, shard: Shard, width: int) -> Estimate:
         tree, _, own = self._find(shard)
         return tree.estimate(own, width)
-
-    @cached_property
-    def gains(self) -> Gains:
-        return gains_of(self.problem)
 
     def search(self, shard: Shard) -> Searching:
         tree, fold, own = self._find(shard)

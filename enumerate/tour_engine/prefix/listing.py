@@ -13,10 +13,10 @@ from tour_engine.plans import Shard
 from tour_engine.prefix.forest import Forest
 from tour_engine.prefix.fragments import Squares
 from tour_engine.prefix.roots import Root, directions
-from tour_engine.prefix.search import Tree
+from tour_engine.prefix.search import Space, Tree
 
 
-def first_shards(forest: Forest, wanted: int) -> Sequence[Shard]:
+def first_shards(forest: Space, wanted: int) -> Sequence[Shard]:
     """An exact cover of the search, cut breadth first into about `wanted` shards if its roots are fewer."""
     shards: deque[Shard] = deque((root,) for root in range(len(forest.roots)))
     for _ in range(2 * wanted):
@@ -67,7 +67,11 @@ def as_asked(problem: Problem, paths: Squares) -> Squares:
     """
     if directions(problem) == 2:
         paths = np.concatenate([paths, paths[:, ::-1]])
-    if problem.kind != "closed" or None not in (problem.start, problem.end):
+    if (
+        problem.kind != "closed"
+        or None not in (problem.start, problem.end)
+        or not problem.is_whole_and_two_way
+    ):
         return paths
     to_end = problem.end is not None
     place = (paths == (problem.end if to_end else problem.start or 0)).argmax(axis=1) + to_end

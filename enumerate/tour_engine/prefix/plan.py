@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from tour_engine.errors import BadInput, TooLarge
+from tour_engine.model.fixing import by_length
 from tour_engine.model.problem import Problem
 from tour_engine.plans import Answer, CountPlan, Limits, Plan, Shard, Tally, Totals, Values, digest, flattened
-from tour_engine.prefix.forest import Forest
+from tour_engine.prefix.forest import space_of
 from tour_engine.prefix.listing import as_asked
 from tour_engine.prefix.roots import directions
-from tour_engine.prefix.search import Estimate, Searching, batch_of
+from tour_engine.prefix.search import Estimate, Searching, Space, batch_of
 
 MAX_DAYS = 100
 """A search that would take more processor time than this is refused."""
@@ -29,7 +30,7 @@ _SLICE_SECONDS = 0.02
 _SHARD_SECONDS = 1e-4
 
 
-def survey(forest: Forest, least_seconds: float = 0.01) -> list[Estimate]:
+def survey(forest: Space, least_seconds: float = 0.01) -> list[Estimate]:
     """An estimate for each root. Wider samples are better, and get about a hundredth of the search's time."""
     estimates, effort = _survey(forest, _NARROWEST)
     seconds = forest.seconds(estimates)
@@ -39,7 +40,7 @@ def survey(forest: Forest, least_seconds: float = 0.01) -> list[Estimate]:
     return estimates
 
 
-def _survey(forest: Forest, width: int) -> tuple[list[Estimate], float]:
+def _survey(forest: Space, width: int) -> tuple[list[Estimate], float]:
     """Sample roots in a scattered order until the effort is spent; the others get the mean."""
     roots = range(len(forest.roots))
     effort, found = 0.0, {}
@@ -57,7 +58,7 @@ class SearchPlan(Plan[Answer]):
     engine = "prefix"
     revision = 1
 
-    def __init__(self, forest: Forest) -> None:
+    def __init__(self, forest: Space) -> None:
         self._forest = forest
         estimates = survey(forest)
         seconds = forest.seconds(estimates)
@@ -84,8 +85,7 @@ class SearchPlan(Plan[Answer]):
 
     @property
     def shared_bytes(self) -> int:
-        tables = sum(tree.adjacent.nbytes * (20 if fold else 1) for tree, fold in self._forest.trees)
-        return tables + 300 * (len(self._forest.roots) + len(self._costs))
+        return self._forest.table_bytes + 300 * (len(self._forest.roots) + len(self._costs))
 
     def describe(self) -> dict[str, Any]:
         roots = [root[:3] for root in self._forest.roots]
@@ -126,7 +126,11 @@ class SearchPlan(Plan[Answer]):
     def _tally(self, values: Values, search: Searching) -> Tally:
         problem = self._forest.problem
         paths = (
-            1 << 23 if problem.symmetric or problem.is_scored else 1 << 19 if problem.distinct else 1 << 14
+            1 << 23
+            if problem.symmetric or problem.is_scored or not problem.is_whole_and_two_way
+            else 1 << 19
+            if problem.distinct
+            else 1 << 14
         )
         return Tally(values, search.nodes, 5 * problem.graph.size**2 + paths)
 
@@ -158,13 +162,12 @@ class TablePlan(SearchPlan[tuple[int, Values, Values]]):
         values = np.zeros(1 + size + len(problem.graph.edges), np.int64)
         everywhere = closed and problem.start is None and problem.end is None
         for budget in self._budgets(search, limits):
-            tours = as_asked(problem, search.paths(budget, batch_of(size)))
-            starts = tours if everywhere else tours[:, : 1 if problem.directed else size : max(1, size - 1)]
-            moves = self._forest.gains.edge_between[np.roll(tours, 1, axis=1), tours][:, not closed :]
-            values[0] += len(tours)
-            values[1:] += np.bincount(
-                np.concatenate([starts, size + moves], axis=None), minlength=len(values) - 1
-            )
+            for _, tours in by_length(as_asked(problem, search.paths(budget, batch_of(size)))):
+                ends = [0] if problem.directed else sorted({0, tours.shape[1] - 1})
+                moves = self._forest.gains.edge_between[np.roll(tours, 1, axis=1), tours][:, not closed :]
+                places = np.concatenate([tours if everywhere else tours[:, ends], size + moves], axis=None)
+                values[0] += len(tours)
+                values[1:] += np.bincount(places, minlength=len(values) - 1)
         return self._tally(tuple(values.tolist()), search)
 
     def finish(self, totals: Totals) -> tuple[int, Values, Values]:
@@ -175,12 +178,12 @@ class TablePlan(SearchPlan[tuple[int, Values, Values]]):
 
 def make_table_plan(problem: Problem, data: Any = None) -> TablePlan:
     """There is only one, so any `data` that describes it is not needed."""
-    return TablePlan(Forest(problem, symmetry=False))
+    return TablePlan(space_of(problem, symmetry=False))
 
 
 def make_plan(problem: Problem, *, symmetry: bool = True) -> PrefixPlan:
     """Raises `TooLarge` if the search is hopeless."""
-    return PrefixPlan(Forest(problem, symmetry=symmetry))
+    return PrefixPlan(space_of(problem, symmetry=symmetry))
 
 
 def load_plan(problem: Problem, data: dict[str, Any]) -> PrefixPlan:

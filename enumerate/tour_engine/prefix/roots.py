@@ -34,7 +34,11 @@ def directions(problem: Problem) -> int:
     """How many of the problem's tours each path that is found stands for: 2 if its reverse is another."""
     ends = (problem.start is not None) + (problem.end is not None)
     reversible = ends < 2 if problem.kind == "closed" else ends == 0
-    return 2 if problem.directed and reversible and problem.graph.size > 1 else 1
+    return (
+        2
+        if problem.directed and reversible and problem.graph.size > 1 and problem.is_whole_and_two_way
+        else 1
+    )
 
 
 def make_roots(problem: Problem, group: Group) -> Iterator[Root]:

@@ -25,9 +25,7 @@ class Scored:
 
     def tally(self, budget: int) -> Mapping[int, int]:
         paths, words = self._next(budget, batch_of(self._problem.graph.size))
-        ends = self._problem.scoring.ends(*paths[:, [0, -1]].T.astype(np.int64))
-        words, tours = np.unique(words + ends, return_counts=True)
-        return dict(zip(words.tolist(), tours.tolist(), strict=True))
+        return tally_of(self._problem, words, *paths[:, [0, -1]].T.astype(np.int64))
 
     def paths(self, budget: int, most: int) -> Squares:
         paths, words = self._next(budget, most)
@@ -35,5 +33,10 @@ class Scored:
         return kept
 
     def _next(self, budget: int, most: int) -> tuple[Squares, Array]:
-        paths = np.ascontiguousarray(self._search.paths(budget, most))
+        paths = self._search.paths(budget, most)
         return paths, words_of(self._gains, paths, self._problem.kind == "closed")
+
+
+def tally_of(problem: Problem, words: Array, starts: Array, ends: Array) -> Mapping[int, int]:
+    words, tours = np.unique(words + problem.scoring.ends(starts, ends), return_counts=True)
+    return dict(zip(words.tolist(), tours.tolist(), strict=True))

@@ -3,20 +3,25 @@
 A node is named by a shard: the number of a root, then the square moved to at each branch so far.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, reduce
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tour_engine.errors import TooLarge
 from tour_engine.model.graph import Graph
 from tour_engine.model.problem import Problem
+from tour_engine.model.scores import Demand
 from tour_engine.plans import Shard
 from tour_engine.prefix import bitboard, fragments, walks
 from tour_engine.prefix.fragments import DEAD, OPEN, TOUR, Maze, Squares
 from tour_engine.prefix.roots import Root, make_roots
+from tour_engine.scoring import Gains, gains_of
 
+MAX_SQUARES = 1024
 _SAMPLE_BYTES, _SAMPLE_NODES = 32 << 20, 1 << 19
 
 
@@ -26,6 +31,59 @@ class Estimate(NamedTuple):
     nodes: float
     paths: float
     visited: int
+
+
+def seed_of(shard: Shard) -> int:
+    return reduce(lambda seed, number: (seed * 1000003 + number) % 2147483646 + 1, shard, 1)
+
+
+class Space(ABC):
+    """All that is to be searched for one problem. With `symmetry`, a root stands for its images too."""
+
+    symmetry: bool
+
+    def __init__(self, problem: Problem) -> None:
+        if problem.graph.size > MAX_SQUARES:
+            raise TooLarge(f"the prefix engine takes at most {MAX_SQUARES} squares, not {problem.graph.size}")
+        self.problem = problem
+
+    @cached_property
+    def gains(self) -> Gains:
+        return gains_of(self.problem)
+
+    @property
+    @abstractmethod
+    def roots(self) -> list[Root]: ...
+
+    @property
+    @abstractmethod
+    def node_seconds(self) -> float:
+        """About the time that the search spends on a node."""
+
+    @property
+    def table_bytes(self) -> int:
+        return 4 * self.problem.graph.size**2
+
+    def seconds(self, estimates: Iterable[Estimate]) -> float:
+        return sum(estimate.nodes for estimate in estimates) * self.node_seconds
+
+    def weight(self, shard: Shard) -> int:
+        """How many tours each path that is kept stands for, apart from its reverse."""
+        return 1 if self.problem.distinct else self.roots[shard[0]].weight
+
+    def narrow(self, demand: Demand) -> None:  # noqa: B027
+        """From now on, searches may pass over the tours that do not meet this demand."""
+
+    @abstractmethod
+    def children(self, shard: Shard) -> Iterator[Shard]: ...
+    @abstractmethod
+    def prefix(self, shard: Shard, name: Callable[[int], str]) -> str: ...
+    @abstractmethod
+    def estimate(self, shard: Shard, width: int) -> Estimate: ...
+    @abstractmethod
+    def search(self, shard: Shard) -> "Searching": ...
+    @abstractmethod
+    def warm_up(self, *, paths: bool) -> None: ...
 
 
 class Tree:
@@ -87,10 +145,7 @@ class Tree:
         size = len(self.degrees)
         width = min(width, _SAMPLE_BYTES // (size * state.nbytes), 1 + _SAMPLE_NODES // self.neighbours.size)
         samples, weights = np.empty((size, width, len(state)), np.int16), np.zeros((size, width))
-        seed = 1
-        for number in shard:
-            seed = (seed * 1000003 + number) % 2147483646 + 1
-        return Estimate(*fragments.sample_tree(maze, state, samples, weights, seed))
+        return Estimate(*fragments.sample_tree(maze, state, samples, weights, seed_of(shard)))
 
     def warm_up(self, *, paths: bool) -> None:
         """Compile or load the kernels that a search needs, on a clique of five squares."""

@@ -27,8 +27,19 @@ BOARDS = Argument("BOARD", f"{_FORMS}; or a range: 5..7, 3x4..30, 6x2..40:2.", "
 RESULTS = "results"
 """The usual `--results`."""
 _SECTIONS = {
-    "which tours": ["kind", "start", "end", "directed", "distinct", "symmetry", "through", "avoid", "where"],
-    "other pieces and boards": ["piece", "wrap", "free"],
+    "which tours": [
+        "kind",
+        "length",
+        "start",
+        "end",
+        "directed",
+        "distinct",
+        "symmetry",
+        "through",
+        "avoid",
+        "where",
+    ],
+    "other pieces and boards": ["piece", "wrap", "free", "one_way"],
     "running": ["results", "jobs", "memory", "force", "recount"],
     "long counts": ["part", "dask", "engine", "plan", "plan_seed", "effort"],
 }

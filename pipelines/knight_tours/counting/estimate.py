@@ -104,9 +104,9 @@ def estimate_of(question: Question, settings: Settings, seconds: float, seed: in
     seconds, seed = positive_number("seconds", seconds), whole_number("the seed", seed)
     if seconds > _MOST_SECONDS:
         raise BadInput(f"seconds must be at most {_MOST_SECONDS:,}, not {quote(seconds)}")
-    if question.where:
+    if question.where or question.lengths or question.arcs:
         raise BadInput(
-            "an estimate cannot follow --where.\nFor the share of such tours, use 'sample --features'."
+            "an estimate cannot follow --where, --length or --one-way, as it samples only whole tours"
         )
     settings = replace(settings, results=None, part=None, force=True)
     with hired(settings) as workers:

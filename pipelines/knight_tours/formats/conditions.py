@@ -76,6 +76,16 @@ def named_symmetry(value: object) -> str | None:
     return None if value is None else choose("symmetry", spelt, SYMMETRIES)
 
 
+def named_lengths(value: object) -> str:
+    text = re.sub(r"\s", "", str(value)).lower()
+    numbers = re.fullmatch(r"([0-9]{1,9})(?:\.\.([0-9]{1,9}))?", text)
+    if text != "any" and not (numbers and 1 <= int(numbers[1]) <= int(numbers[2] or numbers[1])):
+        raise BadInput(
+            f"--length must be any, a number such as 12, or a range such as 4..12, not {quote(value)}"
+        )
+    return text
+
+
 def check_conditions(question: Question) -> None:
     """Refuse what cannot go together."""
     if question.start is not None and question.start == question.end:
@@ -87,6 +97,11 @@ def check_conditions(question: Question) -> None:
     if both := set(question.through).intersection(question.avoid):
         raise BadInput(f"{question.move_name(min(both))} is given to both --through and --avoid")
     board, symmetry = question.board, question.symmetry
+    if question.lengths and (symmetry or question.distinct):
+        raise BadInput(
+            "--length cannot go with --symmetry or --distinct, which are counted by folding tours that cover "
+            "the board. For a small board, use 'list --features' and its column symmetries"
+        )
     if board and board.is_box and (symmetry or question.distinct):
         raise BadInput(
             f"--{'symmetry' if symmetry else 'distinct'} is for flat boards, and {question.name} is a box"

@@ -14,7 +14,7 @@ from tour_engine.errors import BadInput
 
 _WHOLE = re.compile(r'"(?:[^"]|"")*"|\([^()]*\)')
 _AFTER = re.compile(r"""(?<![^\s,;|])[#%].*|[\s,;]\{(?:\}|_|').*""")  # a comment, or networkx's attributes
-_SEPARATORS = [re.compile(each) for each in (";", ",", r"\|", r"\t+", r"--| - ", r"\s+", "-")]
+_SEPARATORS = [re.compile(each) for each in (";", ",", r"\|", r"\t+", r"-*->|\u2192|--| - ", r"\s+", "-")]
 _BROKEN = re.compile(r'^[\[{]|^[^\[{(]*[\]})]|\([^)]*$|:$|"|--|\t|^[0-9.]+ [0-9. ]+$|^$')
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _SOURCE = re.compile(r"source|from|src|start|tail|(node|vertex|id)[_ ]?[1a]", re.IGNORECASE)
@@ -35,18 +35,20 @@ class _Line(NamedTuple):
         return len(self.fields) == 2 or (len(self.fields) == 3 and bool(_NUMBER.fullmatch(self.fields[2])))
 
 
-def read_edge_list(text: str) -> LabelledGraph:
+def read_edge_list(text: str, one_way: bool) -> LabelledGraph:
     text = unicodedata.normalize("NFC", text).rstrip() + "\n"
-    if sign := re.search(r"(?im)^[%#] *(asym|directed)\b.*", text):
+    if (sign := re.search(r"(?im)^[%#] *(asym|directed)\b.*", text)) and not one_way:
         raise directed(quote(sign[0]))
     # After their first lines, most large files are plain pairs of numbers, which need no look at each line.
     head = re.match(r"(?:.*\n){50}", text)
     cut = head.end() if head and _PLAIN.fullmatch(text, head.end()) else len(text)
-    lines = [line for each in enumerate(text[:cut].split("\n"), 1) if (line := _line(*each)).fields]
+    lines = [line for each in enumerate(text[:cut].split("\n"), 1) if (line := _line(*each, one_way)).fields]
     margin = min((line.fields.index(next(filter(None, line.fields))) for line in lines), default=0)
     lines = [line._replace(fields=line.fields[margin:]) for line in lines] if margin else lines
     plain = text[cut:].replace(",", " ").split()
-    return labelled_graph(named_nodes((_under_header(lines) or _without_header(lines, plain)) + plain))
+    return labelled_graph(
+        named_nodes((_under_header(lines) or _without_header(lines, plain)) + plain), (), one_way
+    )
 
 
 def named_nodes(names: Sequence[str]) -> list[Hashable]:
@@ -65,14 +67,14 @@ def named_nodes(names: Sequence[str]) -> list[Hashable]:
     return list(names)
 
 
-def _line(number: int, text: str) -> _Line:
+def _line(number: int, text: str, one_way: bool) -> _Line:
     """The first of the separators that a line has parts it, so names may have the later ones."""
     text = re.sub(r'[,;]"\{.*\}"$', "", text.strip(" "))
     bare = _WHOLE.sub(lambda whole: "_" * len(whole[0]), text)
     after = _AFTER.search(bare)
     bare = bare[: after.start() if after else None].rstrip(",;| \t")
-    if re.search(r"(?i)->|<-|\u2192|[,;\t]directed\b", bare):
-        raise directed(f"line {number} is {quote(text)}")
+    if "<-" in bare or (re.search(r"(?i)->|\u2192|[,;\t]directed\b", bare) and not one_way):
+        raise directed(f"line {number} is {quote(text)}", "add --one-way, and let every arrow point right")
     if re.fullmatch(r"p \w+ [0-9]+ [0-9]+", bare):
         raise BadInput("it is in the DIMACS format: give it a name that ends in .col")
     if after and re.match(r"[#%]\S", after[0]) and re.search(r"[,;|\t].*[^\W\d_]$|^[^\W\d]+$", bare):

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 MAX_GRAPH_BYTES = 32 << 20
 
+_AS_AN_EDGE_LIST = "save it as an edge list, and add --one-way"
 _MEMBER = re.compile(r"(?i)(.*\.[gs]6)#([0-9]{1,9})")
 
 
@@ -28,13 +29,13 @@ def is_graph_file(source: str | os.PathLike[str]) -> bool:
     return "\n" not in path and (Path(path).suffix.lower() in _READERS or bool(_MEMBER.fullmatch(path)))
 
 
-def read_graph_file(source: str | os.PathLike[str]) -> list[tuple[str, LabelledGraph]]:
+def read_graph_file(source: str | os.PathLike[str], one_way: bool = False) -> list[tuple[str, LabelledGraph]]:
     """Each graph with its name. Where a file has several, `FILE.g6#2` is the second."""
     member = _MEMBER.fullmatch(os.fspath(source))
     path = Path(member[1] if member else source)
     text, name = read_text(path, limit=MAX_GRAPH_BYTES), as_name(path.name)
     with errors_begin(f"cannot read {printable(os.fspath(source))}"):
-        graphs = _READERS[path.suffix.lower()](text)
+        graphs = _READERS[path.suffix.lower()](text, one_way)
         numbers = [int(member[2])] if member else range(1, len(graphs) + 1)
         if not numbers or not 1 <= numbers[0] <= len(graphs):
             raise BadInput(f"it holds {plural(len(graphs), 'graph') if graphs else 'no graph'}")
@@ -47,7 +48,7 @@ def read_graph_file(source: str | os.PathLike[str]) -> list[tuple[str, LabelledG
     return named
 
 
-def _numbered(count: str, ends: list[str]) -> LabelledGraph:
+def _numbered(count: str, ends: list[str], one_way: bool) -> LabelledGraph:
     """The graph on the nodes from 1 to `count`."""
     if not re.fullmatch("[0-9]+", count):
         raise BadInput(f"{quote(count)} is not a number of nodes")
@@ -58,15 +59,15 @@ def _numbered(count: str, ends: list[str]) -> LabelledGraph:
     if numbers and not (min(numbers) in nodes and max(numbers) in nodes):
         wrong = next(end for end, number in zip(ends, numbers, strict=True) if number not in nodes)
         raise BadInput(f"an edge has {quote(wrong)}, but the nodes are 1 to {count}")
-    return labelled_graph(numbers, nodes)
+    return labelled_graph(numbers, nodes, one_way)
 
 
-def _hcp(text: str) -> list[LabelledGraph]:
+def _hcp(text: str, one_way: bool) -> list[LabelledGraph]:
     top, section, data = text.upper().partition("EDGE_DATA_SECTION")
     header = {key: value.strip() for key, value in re.findall(r"(?m)^\s*(\w+)[^\S\n]*:?(.*)", top)}
-    if header.get("TYPE") in ("ATSP", "SOP", "DHCP"):
-        raise directed(f"TYPE: {header['TYPE']}")
-    if header.get("TYPE", "HCP") != "HCP":
+    if header.get("TYPE") == "DHCP" and not one_way:
+        raise directed("TYPE: DHCP")
+    if header.get("TYPE", "HCP") not in ("HCP", "DHCP"):
         raise BadInput(f"its TYPE is {quote(header['TYPE'])}, not HCP")
     if "FIXED_EDGES" in top or "FIXED_EDGES" in data:
         raise BadInput("it has FIXED_EDGES: take that section out, and ask for those moves with --through")
@@ -84,13 +85,13 @@ def _hcp(text: str) -> list[LabelledGraph]:
         whole = not last and bool(end or (lists and not lists[-1]))
     if not whole or len(ends) % 2 or re.search(r"(?m)^\s*[0-9]", after):
         raise BadInput("its edges stop short: they must be complete, and end with -1 or EOF")
-    return [_numbered(header["DIMENSION"], ends)]
+    return [_numbered(header["DIMENSION"], ends, one_way)]
 
 
-def _dimacs(text: str) -> list[LabelledGraph]:
+def _dimacs(text: str, one_way: bool) -> list[LabelledGraph]:
     text = text.lower()
     if sign := re.search(r"(?m)^ *(a [0-9]+ [0-9]|p (sp|max|min|arc)\b).*", text):
-        raise directed(quote(sign[0]))
+        raise directed(quote(sign[0]), _AS_AN_EDGE_LIST)
     problem = re.search(r"(?m)^\s*p\s+\w+\s+(\S+)\s+(\S+)[^\S\n]*$", text)
     if not problem or re.search(r"(?m)^\s*e\s+[0-9]", text[: problem.start()]):
         raise BadInput("it has no line 'p edge NODES EDGES' before its edges, as a DIMACS file must")
@@ -101,7 +102,7 @@ def _dimacs(text: str) -> list[LabelledGraph]:
             f"line {line} is {quote(stray[0])}: DIMACS has 'p edge NODES EDGES', then 'e 1 2', ..."
         )
     ends = [end for pair in re.findall(rf"(?m)^[^\S\n]*{edge}", text) for end in pair]
-    found = _numbered(problem[1], ends)
+    found = _numbered(problem[1], ends, one_way)
     if problem[2] not in (str(len(ends) // 2), str(len(found.graph.edges))):  # Some list both directions.
         raise BadInput(
             f"it announces {quote(problem[2])} edges, but lists {len(ends) // 2:,}: "
@@ -110,28 +111,31 @@ def _dimacs(text: str) -> list[LabelledGraph]:
     return [found]
 
 
-def _codes(text: str) -> Sequence[LabelledGraph]:
+def _codes(text: str, one_way: bool) -> Sequence[LabelledGraph]:
     """graph6 and sparse6 have a graph on each line."""
     lines = enumerate((re.sub(">>(graph|sparse)6<<", "", line).strip() for line in text.split("\n")), 1)
-    return Mapped(_code, [(number, line) for number, line in lines if line and not line.startswith("#")])
+    return Mapped(
+        partial(_code, one_way),
+        [(number, line) for number, line in lines if line and not line.startswith("#")],
+    )
 
 
-def _code(line: tuple[int, str]) -> LabelledGraph:
+def _code(one_way: bool, line: tuple[int, str]) -> LabelledGraph:
     import networkx
 
     number, code = line
     if code.startswith(("&", ">>digraph6<<")):
-        raise directed("digraph6")
+        raise directed("digraph6", _AS_AN_EDGE_LIST)
     if code.startswith(":~~") and code[3:9] > "??BsH?":  # the limit, as sparse6 writes it
         raise TooLarge(f"it has more than {MAX_NODES:,} nodes, which is the limit")
     read = getattr(networkx, "from_sparse6_bytes" if code.startswith(":") else "from_graph6_bytes")
     with suppress(networkx.NetworkXError, ValueError, IndexError):
         if re.fullmatch(":?[?-~]+", code):
-            return read_graph(read(code.encode()))
+            return read_graph(read(code.encode()), one_way)
     raise BadInput(f"line {number} is not a whole graph in graph6 or sparse6: {quote(code)}")
 
 
-def _markup(form: str, text: str) -> list[LabelledGraph]:
+def _markup(form: str, text: str, one_way: bool) -> list[LabelledGraph]:
     """GraphML, and GML, whose nodes go by their labels if each has its own."""
     import networkx
 
@@ -144,17 +148,17 @@ def _markup(form: str, text: str) -> list[LabelledGraph]:
             graph = networkx.parse_graphml(text.strip())
     except Exception as error:  # networkx lets its parsers' errors through, of many classes.
         raise BadInput(f"it is not valid {form}: {quote(str(error))}") from None
-    if graph.is_directed():
+    if graph.is_directed() and not one_way:
         raise directed(f"its {form} says so")
     names = [str(data.get("label", node) if form == "GML" else node) for node, data in graph.nodes.items()]
     label = dict(
         zip(graph, named_nodes(names if len(set(names)) == len(names) else [*map(str, graph)]), strict=True)
     )
-    return [labelled_graph([label[end] for edge in graph.edges() for end in edge], label.values())]
+    return [read_graph(networkx.relabel_nodes(graph, label), one_way)]
 
 
-_READERS: dict[str, Callable[[str], Sequence[LabelledGraph]]] = {
-    **dict.fromkeys((".edges", ".edgelist"), lambda text: [read_edge_list(text)]),
+_READERS: dict[str, Callable[[str, bool], Sequence[LabelledGraph]]] = {
+    **dict.fromkeys((".edges", ".edgelist"), lambda text, one_way: [read_edge_list(text, one_way)]),
     ".hcp": _hcp,
     **dict.fromkeys((".col", ".clq", ".edge"), _dimacs),
     **dict.fromkeys((".g6", ".s6", ".d6"), _codes),

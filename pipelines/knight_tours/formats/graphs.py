@@ -1,4 +1,4 @@
-"""Any undirected graph from Python: a list of edges, a mapping to neighbours, or a networkx graph."""
+"""Any graph from Python: a list of edges, a mapping to neighbours, or a networkx graph."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from knight_tours.text import quote
 from tour_engine.errors import BadInput, TooLarge
-from tour_engine.model.graph import Graph
+from tour_engine.model.graph import Edge, Graph
 
 MAX_NODES = MAX_EDGES = 1_000_000
 
@@ -16,14 +16,16 @@ class LabelledGraph(NamedTuple):
     graph: Graph
     labels: tuple[Hashable, ...]
     """The node at each vertex."""
+    arcs: tuple[Edge, ...] | None = None
+    """If its edges are one-way, each from its first vertex to its second."""
 
 
-def read_graph(source: object) -> LabelledGraph:
+def read_graph(source: object, one_way: bool = False) -> LabelledGraph:
     nodes: Iterable[Hashable] = ()
     if hasattr(source, "is_directed") and hasattr(source, "nodes") and hasattr(source, "edges"):
-        if source.is_directed():
-            raise directed("see graph.to_undirected()")
-        nodes, items = source.nodes, source.edges()
+        if one_way and not source.is_directed():
+            raise BadInput("its edges have no direction, so it cannot be one-way")
+        nodes, items, one_way = source.nodes, source.edges(), source.is_directed()
     elif isinstance(source, Mapping):
         if not all(isinstance(targets, Iterable) for targets in source.values()):
             raise BadInput("a graph given as a mapping needs a list of neighbours for each node")
@@ -35,10 +37,12 @@ def read_graph(source: object) -> LabelledGraph:
             f"{quote(source)} is not a board: give a size such as '6x8', the path of a mask, "
             "a list of edges or a networkx graph"
         )
-    return labelled_graph([end for item in islice(items, MAX_EDGES + 1) for end in _edge(item)], nodes)
+    return labelled_graph(
+        [end for item in islice(items, MAX_EDGES + 1) for end in _edge(item)], nodes, one_way
+    )
 
 
-def labelled_graph(ends: Sequence[Hashable], nodes: Iterable[Hashable] = ()) -> LabelledGraph:
+def labelled_graph(ends: Sequence[Hashable], nodes: Iterable[Hashable], one_way: bool) -> LabelledGraph:
     """`ends` has the two ends of each edge in turn. The order of the edges makes no difference."""
     every = {*nodes, *ends}
     if len(ends) > 2 * MAX_EDGES or len(every) > MAX_NODES:
@@ -49,11 +53,13 @@ def labelled_graph(ends: Sequence[Hashable], nodes: Iterable[Hashable] = ()) -> 
     with suppress(TypeError):
         labels = sorted(labels)  # type: ignore[type-var]
     vertices = map(dict(zip(labels, range(len(labels)), strict=True)).__getitem__, ends)
-    return LabelledGraph(Graph.of(len(labels), zip(vertices, vertices, strict=True)), tuple(labels))
+    pairs = list(zip(vertices, vertices, strict=True))
+    arcs = tuple(sorted({(u, v) for u, v in pairs if u != v})) if one_way else None
+    return LabelledGraph(Graph.of(len(labels), pairs), tuple(labels), arcs or None)
 
 
-def directed(sign: str) -> BadInput:
-    return BadInput(f"it is a directed graph ({sign}), but tours need an undirected one")
+def directed(sign: str, remedy: str = "add --one-way") -> BadInput:
+    return BadInput(f"it is a directed graph ({sign}): {remedy}")
 
 
 def _edge(item: object) -> list[Hashable]:

@@ -4,17 +4,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from knight_tours.formats.boards import board_text, read_boards
-from knight_tours.formats.conditions import check_conditions, named_cell, named_moves, named_symmetry
+from knight_tours.formats.conditions import (
+    check_conditions,
+    named_cell,
+    named_lengths,
+    named_moves,
+    named_symmetry,
+)
 from knight_tours.formats.features import check_features, named_by, named_demands
 from knight_tours.formats.graph_files import is_graph_file, read_graph_file
 from knight_tours.formats.graphs import read_graph
-from knight_tours.formats.pieces import parse_piece
+from knight_tours.formats.pieces import MAX_RIDE, parse_piece
 from knight_tours.notation import size_name
 from knight_tours.options import Options, only_given, some_text, true_or_false
 from knight_tours.question import CLOSED_ONLY, KINDS, WRAPS, Question
 from knight_tours.question_row import usually_directed
 from knight_tours.text import choose, quote
-from tour_engine.errors import BadInput
+from tour_engine.errors import BadInput, TooLarge
 from tour_engine.model.board import KNIGHT, Board
 from tour_engine.model.problem import Kind
 
@@ -44,12 +50,17 @@ def questions_on(boards: Iterable[object], kinds: object, **options: object) -> 
     if not chosen:
         raise BadInput("the list of kinds is empty")
     directions = {kind: _direction(kind, distinct, given) for kind in chosen}
+    lengths = named_lengths(given["length"]) if "length" in given else None
     blank = Question("", None, "open", True, distinct, symmetry=symmetry)
     questions = []
     for board in boards:
         placed = [_with_squares(plain, given) for plain in _on_each_board(blank, board, given)]
         questions += [
-            replace(each, kind=kind, directed=directions[kind]) for kind in chosen for each in placed
+            replace(each, kind=kind, directed=directions[kind] or _is_one_way(each, given)).with_lengths(
+                lengths
+            )
+            for kind in chosen
+            for each in placed
         ]
     for question in questions:
         check_conditions(question)
@@ -72,6 +83,7 @@ def _on_each_board(blank: Question, board: object, given: Options) -> list[Quest
     )
     wrap = choose("wrap", given.get("wrap", own.wrap), WRAPS)
     free = some_text("free", given["free"], "'X' or '1'") if "free" in given else None
+    one_way = true_or_false("one_way", given.get("one_way"))
     if isinstance(board, Board):
         boards = [("mask" if board.holes else size_name(board), board)]
     elif (source := board_text(board)) is not None and not is_graph_file(source):
@@ -81,11 +93,23 @@ def _on_each_board(blank: Question, board: object, given: Options) -> list[Quest
         for option, value in (used | {"distinct": blank.distinct, "symmetry": blank.symmetry}).items():
             if value:
                 raise BadInput(f"{option} needs a board: a graph has only its nodes and edges")
-        graphs = [("graph", read_graph(board))] if source is None else read_graph_file(source)
+        graphs = (
+            [("graph", read_graph(board, one_way))] if source is None else read_graph_file(source, one_way)
+        )
         return [
-            replace(blank, name=name, bare_graph=graph, labels=labels) for name, (graph, labels) in graphs
+            replace(blank, name=name, bare_graph=g.graph, labels=g.labels, arcs=g.arcs) for name, g in graphs
         ]
+    if one_way:
+        raise BadInput("--one-way is for a graph's edges: a piece can make each of its moves both ways")
+    if any(leap[2:] for leap in leaps) and any(max(each.sides) > MAX_RIDE for _, each in boards):
+        raise TooLarge(f"a rider's board may have sides of at most {MAX_RIDE}")
     return [replace(blank, name=name, board=replace(each, leaps=leaps, wrap=wrap)) for name, each in boards]
+
+
+def _is_one_way(question: Question, given: Options) -> bool:
+    if question.arcs is not None and given.get("directed") is False:
+        raise BadInput("--undirected cannot go with a one-way graph, whose tours have a direction")
+    return question.arcs is not None
 
 
 def _with_squares(plain: Question, given: Options) -> Question:

@@ -18,7 +18,7 @@ from knight_tours.store.tours import MOST_TOURS, Block
 from tour_engine.errors import NoTour, Unfinished
 from tour_engine.plans import Shard
 from tour_engine.prefix import listing
-from tour_engine.prefix.forest import Forest
+from tour_engine.prefix.forest import Forest, space_of
 from tour_engine.prefix.plan import survey
 from tour_engine.prefix.roots import directions
 from tour_engine.prefix.search import Searching
@@ -34,7 +34,7 @@ class Listing:
     def __init__(self, question: Question, limit: int | None = None, jobs: int | None = None) -> None:
         """Raises `TooLarge` if the board has more squares than the prefix engine takes."""
         self.question, self.limit, self._jobs = question, limit, jobs
-        self._forest = Forest(question.problem, symmetry=question.distinct)
+        self._forest = space_of(question.problem, symmetry=question.distinct)
 
     def estimate(self) -> float:
         """About how many tours will come."""
@@ -68,7 +68,7 @@ class Listing:
             if blocks:
                 rounds = chain([(blocks, work)], rounds)
                 break
-            if (nodes := nodes + work) > _PATIENCE_NODES:
+            if (nodes := nodes + work) > _PATIENCE_NODES and isinstance(self._forest, Forest):
                 try:
                     rounds = self._rounds(listing.shards_around(self._forest, self._find_one()))
                 except NoTour:

@@ -21,15 +21,17 @@ def features(tours: Tour | Iterable[Tour], *, closed: bool | None = None) -> pd.
     """
     true_or_false("closed", closed)
     listed = [tours] if isinstance(tours, Tour | str) or not isinstance(tours, Iterable) else list(tours)
-    alike: dict[tuple[Board | None, bool], dict[int, Tour]] = {}
+    alike: dict[tuple[Board | None, bool, int], dict[int, Tour]] = {}
     for place, tour in enumerate(listed):
         if not isinstance(tour, Tour):
             raise BadInput(f"features takes tours from find, tours, sample or verify, not {quote(tour)}")
         if closed and not tour.closed:
             raise BadInput("closed=True needs closed tours")
-        alike.setdefault((tour._board, tour.kind == "closed" if closed is None else closed), {})[place] = tour
+        alike.setdefault((tour._board, tour.kind == "closed" if closed is None else closed, len(tour)), {})[
+            place
+        ] = tour
     frames = []
-    for (board, cycles), own in alike.items():
+    for (board, cycles, _), own in alike.items():
         measure = Features(board)
         rows = np.fromiter(map(measure.board.vertex.__getitem__, chain(*own.values())), np.int32)
         frames.append(pd.DataFrame(measure.of(rows.reshape(len(own), -1), cycles), list(own)))

@@ -1,4 +1,5 @@
-"""Exactly uniform random tours of a question with `--where`, which the sampler itself cannot follow.
+"""Exactly uniform random tours of a question with `--where`, set lengths or one-way edges, which the sampler
+itself cannot follow.
 
 They are either picked from a listing of all such tours, or sifted from random tours that need not meet the
 demands. When to change from one way to the other depends only on how many were found, and not on which.
@@ -30,20 +31,25 @@ def sifted_tours(
     with suppress(TooLarge):
         seconds = (listing := Listing(question, jobs=settings.jobs)).seconds()
     problem, found, tried = question.problem, 0, 0
+    wider = replace(question, where=()).with_lengths("any" if question.lengths else None)
+    if question.arcs or (question.lengths and (question.lengths[0] == 1 or seconds < _PATIENT_SECONDS)):
+        if seconds > _PATIENT_SECONDS and not (settings.force and listing):
+            raise Unfinished(
+                "such a sample is picked from all the tours, which would take over ten minutes to list"
+            )
+        seconds = 0.0
     while found < n:
         draws = max(_FIRST_DRAWS, (n - found) * (tried + 1) // (found + 1))
         if min(seconds, draws * _SECONDS_A_DRAW) > _PATIENT_SECONDS and tried and not settings.force:
             raise Unfinished(
-                f"only {found:,} of {tried:,} random tours meet --where, so the sample would take over ten "
+                f"only {found:,} of {tried:,} random tours are as asked, so the sample would take over ten "
                 "minutes: add --force to go on, or use 'find' for one such tour"
             )
         if listing and seconds < max(_QUICK_SECONDS, draws * _SECONDS_A_DRAW):
             yield _picked(listing, n - found, chance)
             return
         draws = min(draws, _FIRST_DRAWS + 8 * max(tried, n))
-        for block in random_tours(
-            replace(question, where=()), draws, int(chance.integers(1 << 62)), settings, reserve
-        ):
+        for block in random_tours(wider, draws, int(chance.integers(1 << 62)), settings, reserve):
             words = words_of(gains_of(problem), block, question.kind == "closed")
             yield (kept := block[problem.scoring.passes(words)][: n - found])
             found += len(kept)

@@ -47,7 +47,7 @@ def sampled(board: object, n: object = 1, seed: object = None, **options: object
     question, settings = make_question(board, **options), make_settings(**options)
     size, out = whole_number("n", n, most=_LARGEST_SAMPLE), options.get("out")
     seed = secrets.randbits(64) if seed is None else whole_number("seed", seed)
-    draw = sifted_tours if question.where else random_tours
+    draw = sifted_tours if question.problem.is_scored or question.arcs else random_tours
     blocks = draw(question, size, seed, settings, files.writer_bytes(question, size) if out else 0)
     return Stream(question, blocks, lambda: size, seed, out, options.get("features"))
 
@@ -101,16 +101,19 @@ class Stream:
         length = len(opening + between.join(names) + ending)
         if (free := files.free_bytes(file)) is not None:
             files.require_room(self.estimate(), length, free)
+        is_short = bool(self.question.lengths)
         # Names are padded with zero bytes to one width, so that a line is a row of a table look-up.
-        words = np.array([name + tail for tail in (between, ending) for name in names], "S")
+        words = np.array([*(name + tail for tail in (between, ending) for name in names), b""], "S")
         for block in filter(len, self.blocks):
             indexes = block.astype(np.int32)
-            indexes[:, -1] += len(names)
+            indexes[np.arange(len(block)), (block >= 0).sum(axis=1) - 1 if is_short else -1] += len(names)
             table = words.take(indexes).view(np.uint8)
             if opening:
                 table = np.hstack([np.tile(np.frombuffer(opening, np.uint8), (len(block), 1)), table])
             data = table.tobytes()
-            text = (data if table.shape[1] == length else data.translate(None, b"\0")).decode()
+            text = (
+                data if table.shape[1] == length and not is_short else data.translate(None, b"\0")
+            ).decode()
             self.given += len(block)
             yield self._with_features(text, block, as_json) if self.features else text
 
@@ -125,12 +128,14 @@ class Stream:
 
 
 def _as_tours(question: Question, block: Block) -> Iterator[Tour]:
-    board, neighbours = question.board, question.problem.graph.neighbours
+    board, arcs = question.board, set(question.problem.all_arcs)
     items = np.fromiter(board.cells if board else question.labels, object, question.squares)
     for first in range(0, len(block), _TOURS_A_STEP):
         rows = block[first : first + _TOURS_A_STEP]
-        for cells, a, b in zip(items[rows].tolist(), rows[:, 0].tolist(), rows[:, -1].tolist(), strict=True):
-            yield Tour(board, tuple(cells), closed=len(cells) >= 3 and b in neighbours[a], kind=question.kind)
+        sizes = (rows >= 0).sum(axis=1)
+        backs = zip(rows[np.arange(len(rows)), sizes - 1].tolist(), rows[:, 0].tolist(), strict=True)
+        for cells, size, back in zip(items[rows].tolist(), sizes.tolist(), backs, strict=True):
+            yield Tour(board, tuple(cells[:size]), closed=size >= 3 and back in arcs, kind=question.kind)
 
 
 def _metered(

@@ -16,10 +16,10 @@ from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from knight_tours.notation import column_name
+from knight_tours.notation import column_name, piece_name
 from knight_tours.pictures.layers import Layers
 from knight_tours.pictures.style import figure_bytes
-from tour_engine.model.board import KNIGHT, Board, Cell
+from tour_engine.model.board import Board, Cell
 from tour_engine.model.places import legal_moves
 
 Points = NDArray[np.float64]
@@ -29,6 +29,9 @@ INK, _START, _END, WRONG, _NUMERAL = "#1f3f66", "#1b7f5c", "#c75b12", "#d7191c",
 CHOSEN, DEAD, ADDED = "#ffdf6b", "#f2938c", "#12a150"
 LINES = (INK, "#b0632c", "#7b4ea3", "#2a8fa8", "#b8487e", "#7a7a1e", "#5c6f85", "#d19a1f")
 _CAPTION_POINTS, _CAPTION_INCHES, _LETTERS_AN_INCH = 11, 4.8, 11.4
+_GLYPHS = dict(
+    zip(("king", "queen", "rook", "bishop", "knight"), "\u265a\u265b\u265c\u265d\u265e", strict=True)
+)
 _A4_INCHES, _MARGIN_INCHES = np.array([8.27, 11.69]), np.array([0.6, 1.4])
 _SQUARE = 0.5 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _DETAILED_SIDE = 120
@@ -189,7 +192,7 @@ class Scene:
         return self._fill(Path.make_compound_path_from_polys(corners), colour)
 
     def add_piece(self, cell: Cell) -> Artist:
-        glyph = {KNIGHT: "\u265e", ((0, 1), (1, 1)): "\u265a"}.get(self.board.leaps, "\u25cf")
+        glyph = _GLYPHS.get(piece_name(self.board.leaps), "\u25cf")
         shape = _text(glyph, max(1.05, 0.22 / self._unit), self._centres([cell])[0])
         return self._add(shape, facecolor="#111111", edgecolor="white", linewidth=0.7)
 

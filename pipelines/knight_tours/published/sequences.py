@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from math import isqrt
 from typing import NamedTuple
 
-from knight_tours.notation import PIECES, size_name
+from knight_tours.notation import PIECES, named_piece, size_name
 from knight_tours.options import Options, QuestionOptions, options_of
 from knight_tours.question import Question
 from knight_tours.text import quote
 from tour_engine.errors import BadInput
-from tour_engine.model.board import Board
+from tour_engine.model.board import Board, Wrap
 from tour_engine.model.problem import Kind
 
 
@@ -21,6 +21,7 @@ class Shape(NamedTuple):
     words: str
     size: Callable[[int], tuple[int, int]]
     layers: Callable[[int], int] = lambda _: 1
+    wrap: Wrap = "none"
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,21 @@ class Sequence:
     one_square: int | None = None
     """The entry's term for 1x1, where that is a convention which differs from the count."""
     symmetry: str | None = None
+    length: str | None = None
+    """As for `--length`, or `n`."""
+    between_corners: bool = False
 
     @property
     def title(self) -> str:
         sort = "distinct" if self.distinct else "directed" if self.directed else "undirected"
-        return f"{sort} {self.kind} {self.piece}'s tours of {self.shape.words}" + (
-            f", symmetry {self.symmetry}" if self.symmetry else ""
-        )
+        piece = f"{self.piece}'s" if self.piece in PIECES else f"{self.piece} leaper's"
+        further = {
+            "symmetry": self.symmetry,
+            "length": self.length,
+            "between": "opposite corners" * self.between_corners,
+        }
+        words = (f"{name} {text}" for name, text in further.items() if text)
+        return ", ".join([f"{sort} {self.kind} {piece} tours of {self.shape.words}", *words])
 
     def term(self, n: int) -> str:
         return f"{self.name}({n})"
@@ -51,14 +60,25 @@ class Sequence:
         return n >= self.offset and self.convention(n) is None
 
     def question(self, n: int) -> Question:
-        board = Board(*self.shape.size(n), leaps=PIECES[self.piece], layers=self.shape.layers(n))
-        return Question(
-            size_name(board), board, self.kind, self.directed, self.distinct, symmetry=self.symmetry
+        board = Board(
+            *self.shape.size(n), frozenset(), named_piece(self.piece), self.shape.wrap, self.shape.layers(n)
         )
+        start, end = ((0, 0), (n - 1, n - 1)) if self.between_corners and n > 1 else (None, None)
+        question = Question(
+            size_name(board),
+            board,
+            self.kind,
+            self.directed,
+            self.distinct,
+            start,
+            end,
+            symmetry=self.symmetry,
+        )
+        return question.with_lengths(str(n) if self.length == "n" else self.length)
 
     def refuse_others(self, options: Options) -> None:
         """The entry says which tours it counts, so a question's options may only repeat that."""
-        own = {"wrap": "none", **vars(self)}
+        own = {"wrap": self.shape.wrap, **vars(self)}
         for name in (*options_of(QuestionOptions), "offset"):
             if options.get(name) not in (None, own.get(name)):
                 raise BadInput(
@@ -103,6 +123,7 @@ def _triangle_entry(n: int) -> tuple[int, int]:
 
 _SQUARES = Shape("the n X n board", lambda n: (n, n))
 _EVEN_SQUARES = Shape("the 2n X 2n board", lambda n: (2 * n, 2 * n))
+_TORI = Shape("the n X n torus", lambda n: (n, n), wrap="both")
 _CUBES = Shape("the n X n X n box", lambda n: (n, n), lambda n: n)
 _ODD_FOUR_WIDE = Shape("the 4 X (2n-1) board", lambda n: (4, 2 * n - 1))
 _TRIANGLE = Shape("the m X k board, k <= m, read by rows", _triangle_entry)
@@ -143,6 +164,22 @@ SEQUENCES = {
         Sequence("A003763", _EVEN_SQUARES, "closed", piece="wazir"),
         Sequence("A096969", _SQUARES, "open", directed=True, piece="wazir"),
         Sequence("A193346", _CUBES, "open", directed=True, piece="wazir"),
+        Sequence("A222199", _TORI, "closed", piece="wazir", offset=3),
+        Sequence("A268838", _TORI, "open", piece="wazir"),
+        Sequence("A096970", _SQUARES, "open", directed=True, piece="rook"),
+        Sequence("A234623", _SQUARES, "closed", offset=2, length="any"),
+        Sequence("A234622", _SQUARES, "closed", piece="king", offset=2, length="any"),
+        Sequence("A234624", _SQUARES, "closed", piece="rook", length="any"),
+        Sequence("A289204", _SQUARES, "open", length="any"),
+        Sequence("A288033", _SQUARES, "open", piece="king", length="any"),
+        Sequence("A288032", _SQUARES, "open", piece="wazir", length="any"),
+        Sequence("A307916", _SQUARES, "open", piece="3,4", length="any"),
+        Sequence("A307944", _SQUARES, "open", piece="0,5+3,4", length="any"),
+        Sequence("A186441", Shape("the 8 X 8 board", lambda _: (8, 8)), "open", directed=True, length="n"),
+        Sequence("A212715", _SQUARES, "open", True, one_square=1, length="any", between_corners=True),
+        Sequence(
+            "A140518", _SQUARES, "open", True, piece="king", one_square=1, length="any", between_corners=True
+        ),
     )
 }
 

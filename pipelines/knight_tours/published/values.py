@@ -11,8 +11,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from knight_tours.notation import PIECES, named_square, size_name
-from knight_tours.question import KINDS, Question, demands_in
+from knight_tours.notation import named_piece, named_square, size_name
+from knight_tours.question import KINDS, WRAPS, Question, demands_in
 from knight_tours.text import choose
 from tour_engine.model.board import Board
 
@@ -37,6 +37,8 @@ class Values:
     def lookup(self, question: Question) -> list[Published]:
         """Every value for the question, in its direction. Sources that asked it most alike come first."""
         entries = self._by_topic.get((question.outline, question.kind), [])
+        if question.lengths and question.lengths[0] == 1:  # A single square is its own reverse.
+            entries = [entry for entry in entries if entry[0].directed == question.directed]
         nearest = sorted(
             entries,
             key=lambda entry: (entry[0].directed != question.directed, entry[0].name != question.name),
@@ -53,7 +55,9 @@ def lookup(question: Question) -> list[Published]:
 def shipped(squares: int | None = None) -> Values:
     """All of them, or those for boards of so many squares, which are far quicker to read."""
     rows = (
-        row for name in ("published", "symmetric", "boxes", "features") for row in data_rows(name, squares)
+        row
+        for name in ("published", "symmetric", "boxes", "features", "paths")
+        for row in data_rows(name, squares)
     )
     return Values(map(_entry, rows))
 
@@ -73,21 +77,21 @@ def _table(name: str) -> list[tuple[int, dict[str, str]]]:
 
 
 def _entry(row: dict[str, str]) -> tuple[Question, Published]:
-    board = Board(
-        int(row["rows"]), int(row["cols"]), leaps=PIECES[row["piece"]], layers=int(row.get("layers", 1))
+    sides, wrap = (int(row["rows"]), int(row["cols"])), choose("wrap", row.get("wrap") or "none", WRAPS)
+    board = Board(*sides, frozenset(), named_piece(row["piece"]), wrap, int(row.get("layers", 1)))
+    start, end = (named_square(row[end], board.rows) if row.get(end) else None for end in ("start", "end"))
+    options = (
+        choose("kind", row["kind"], KINDS),
+        row["directed"] == "true",
+        row["distinct"] == "true",
+        start,
+        end,
     )
     question = Question(
-        size_name(board),
-        board,
-        choose("kind", row["kind"], KINDS),
-        directed=row["directed"] == "true",
-        distinct=row["distinct"] == "true",
-        start=named_square(row["start"], board.rows) if row.get("start") else None,
-        symmetry=row.get("symmetry"),
-        where=demands_in(row.get("where")),
+        size_name(board), board, *options, symmetry=row.get("symmetry"), where=demands_in(row.get("where"))
     )
     reference = f"{row['source']}({row['n']})" if row["n"] else row["source"]
-    return question, Published(reference, int(row["tours"]))
+    return question.with_lengths(row.get("lengths") or None), Published(reference, int(row["tours"]))
 
 
 def _redirect(value: Published, source: Question, question: Question) -> Published:

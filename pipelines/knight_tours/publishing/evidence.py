@@ -142,7 +142,9 @@ def _definition(row: Count) -> str:
         row.kind == "closed" and not (row.start or row.end)
     )
     further = f" Further conditions: {_text('; '.join(row.conditions()))}." if row.conditions() else ""
-    return f"{graph} {_KINDS[row.kind]} {same}{further}"
+    kind = _KINDS[row.kind].replace("Hamiltonian", "simple") if row.lengths else _KINDS[row.kind]
+    further += " Its length is the number of vertices that it visits." * bool(row.lengths)
+    return f"{graph} {kind} {same}{further}"
 
 
 def _run_lines(runs: Sequence[Count]) -> Iterator[list[str]]:

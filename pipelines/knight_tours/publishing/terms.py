@@ -33,9 +33,13 @@ def family_of(boards: object, options: Options, usual_results: Path | None = Non
     if len(kinds := sorted({question.kind for question in questions})) > 1:
         raise BadInput(f"that asks for {' and '.join(kinds)} tours, but a sequence is of one --kind")
     first = 1 if options.get("offset") is None else whole_number("offset", options["offset"])
-    start, end = (None if options.get(end) is None else str(options[end]) for end in ("start", "end"))
+    start, end, length = (
+        None if options.get(n) is None else str(options[n]) for n in ("start", "end", "length")
+    )
     if len(given) == 1 and ".." in str(given[0]) and not os.path.exists(str(given[0])):
-        title = _in_full(replace(questions[0].row, start=start, end=end), "")  # as given: `top-left`
+        title = _in_full(
+            replace(questions[-1].row, start=start, end=end, lengths=length), ""
+        )  # as given: `top-left`
         sizes = ", ".join(f"a({n}) is {question.name}" for n, question in enumerate(questions[:2], first))
         return Family(str(given[0]), f"{title}; {sizes}, and so on", first, questions), job
     for before, after in pairwise(question.row for question in questions):

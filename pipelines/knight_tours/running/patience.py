@@ -67,7 +67,9 @@ def what_works(question: Question, purpose: str) -> str:
     if question.by or question.where:
         command, gives, extra = "sample", "the features of random tours", " -n 1000 --features"
         question = replace(question, by=(), where=())
-    elif purpose in ("weights", "draws") or question.squares > MAX_SQUARES:
+    elif (
+        purpose in ("weights", "draws") or question.squares > MAX_SQUARES or question.lengths or question.arcs
+    ):
         command, gives = "find", "one tour"
         numbered = usually_directed(question.kind, bool(question.start or question.end))
         question = replace(question, distinct=False, directed=numbered)

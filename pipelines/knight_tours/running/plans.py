@@ -97,10 +97,15 @@ def rebuild(recipe: Recipe) -> Plan[object]:
 
 def _made(question: Question, purpose: str, data: Json) -> Plan[object]:
     problem, maker = question.problem, {"table": "make_table_plan", "weights": "make_sampler"}[purpose]
-    plan: Plan[object] = getattr(engine_module("prefix" if problem.is_scored else "frontier"), maker)(
-        problem, data
-    )
+    plan: Plan[object] = getattr(
+        engine_module("prefix" if _may_need_a_search(question) else "frontier"), maker
+    )(problem, data)
     return plan
+
+
+def _may_need_a_search(question: Question) -> bool:
+    """Of such questions the frontier engine counts only some, and makes no tables."""
+    return question.problem.is_scored or question.arcs is not None
 
 
 def _saved_plan(question: Question, settings: Settings) -> tuple[Plan[object], Recipe]:
@@ -143,7 +148,9 @@ def _new_count(question: Question, settings: Settings) -> Plan[int]:
         if settings.effort:
             raise BadInput("--effort is for the frontier engine: the prefix engine searches for no plan")
         return prefix_plan(question, settings)
-    if settings.engine == "frontier" or (is_bushy(question.problem.graph) and not question.problem.is_scored):
+    if settings.engine == "frontier" or (
+        is_bushy(question.problem.graph) and not _may_need_a_search(question)
+    ):
         return frontier_plan(question, settings)
     try:
         first = frontier_plan(question, settings)

@@ -33,7 +33,7 @@ from knight_tours.single.symmetry import WORDS, among
 from knight_tours.single.written import puzzle_of
 from knight_tours.text import choose, plural, quote
 from knight_tours.tour import Finding, Square, Tour
-from tour_engine.errors import BadInput, NoTour, TooLarge, Unfinished
+from tour_engine.errors import BadInput, Inconsistent, NoTour, TooLarge, Unfinished
 from tour_engine.finding.classical.warnsdorff import Stalled, TieBreak
 from tour_engine.finding.conditions import Conditions
 from tour_engine.finding.effort import LARGEST_DIAGRAM, Effort, Listener, OutOfTime, Sketch
@@ -136,6 +136,11 @@ class Search:
     aim: tuple[str, int] | None = None
     """A feature, and 1 for the fewest or -1 for the most."""
 
+    @property
+    def is_special(self) -> bool:
+        """Whether the search of `best` takes the place of the methods."""
+        return bool(self.aim or self.question.where or self.question.lengths or self.question.arcs)
+
     def tour(self, told: list[Sketch] | None = None, *, aloud: bool = False) -> Tour:
         """The stages are added to `told` as they happen, and if `aloud` printed on standard error."""
         question, goal = self.question, goal_of(self.question)
@@ -149,7 +154,7 @@ class Search:
         effort = self.effort(None if told is None else hear)
         try:
             with self._in_full():
-                route = self._best(goal, effort) if self.aim or question.where else self.route(goal, effort)
+                route = self._best(goal, effort) if self.is_special else self.route(goal, effort)
         except TooLarge:
             raise
         except (NoTour, Unfinished) as failure:
@@ -157,12 +162,15 @@ class Search:
                 told.append(Sketch(f"{str(failure)[0].upper()}{str(failure)[1:].rstrip('.')}."))
             self._describe(failure, effort.tally, self._stages(told))
             raise
-        closed = replace(goal, kind="closed").allows(int(route[0]), int(route[-1]))
+        first, last = int(route[0]), int(route[-1])
+        closed = len(route) > 2 and (
+            (last, first) in question.arcs if question.arcs else first in goal.around(last)
+        )
         if told is not None:
-            last = route.tolist() if goal.size <= LARGEST_DIAGRAM else []
-            if not told or list(told[-1].path) != last:
-                told.append(Sketch(f"The finished tour is {'closed' if closed else 'open'}.", last, closed))
-        stages = None if self.aim or question.where else replace(self, seconds=math.inf)._stages(told)
+            shown = route.tolist() if goal.size <= LARGEST_DIAGRAM else []
+            if not told or list(told[-1].path) != shown:
+                told.append(Sketch(f"The finished tour is {'closed' if closed else 'open'}.", shown, closed))
+        stages = None if self.is_special else replace(self, seconds=math.inf)._stages(told)
         finding = Finding(question, effort.tally, stages)
         return Tour(question.board, self._squares(route), closed=closed, kind=question.kind, finding=finding)
 
@@ -176,7 +184,11 @@ class Search:
         )
         if aim:
             effort.tally |= {aim.feature: best.value, "optimal": best.optimal}
-        return _verified(goal, best.route.astype(np.int64), {}, conditions_of(self.question), "the optimiser")
+        if not self.question.problem.admits(best.route.tolist()) or not conditions_of(self.question).hold(
+            best.route, self.question.kind == "closed"
+        ):
+            raise Inconsistent("the search returned something that is not the tour wanted: this is a bug")
+        return best.route.astype(np.int64)
 
     def effort(self, listener: Listener | None = None) -> Effort:
         if self.method == "auto" and not (self.clues or self.semimagic):
@@ -271,10 +283,10 @@ def search_for(question: Question, clues: Mapping[int, int] | None, options: Opt
         if name in given
     ]
     has_method = method != "auto" or clues is not None or semimagic or given.get("explain")
-    if aims[1:] or (has_method and (aims or question.where)):
+    if aims[1:] or (has_method and (aims or Search(question).is_special)):
         raise BadInput(
-            "--where, --fewest and --most have a search of their own, for one aim, so they cannot go "
-            "with --method, --complete, --semimagic or --explain"
+            "--where, --length, --one-way, --fewest and --most have a search of their own, for one aim, so "
+            "they cannot go with --method, --complete, --semimagic or --explain"
         )
     if aims:
         seconds = positive_number("seconds", given.get("seconds", given.get("time_limit", 10)))
@@ -332,6 +344,7 @@ def demands(row: Options) -> str:
         "symmetry": "with symmetry",
         "through": "through",
         "avoid": "avoiding",
+        "lengths": "with length",
         "where": "where",
     }
     return "".join(f" {word} {row[name]}" for name, word in words.items() if row.get(name))

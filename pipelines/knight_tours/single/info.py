@@ -93,7 +93,7 @@ def _sentences(facts: Facts) -> Iterator[str]:
 
 
 def _moves(board: Board) -> int:
-    if board.twisted and not board.holes and board.cols > 2 * max(map(max, board.leaps)):
+    if board.twisted and not board.holes and board.cols > 2 * max(map(max, board.offsets)):
         # No two moves meet round the back, so the twist changes where they lead but not their number.
         board = replace(board, wrap="both" if board.wraps_rows else "columns")
     if board.holes or board.twisted:

@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict
 from knight_tours.options import (
     BoardOptions,
     FilePath,
+    LengthOptions,
     Option,
     PatternOptions,
     TourOptions,
@@ -39,7 +40,7 @@ class DrawOptions(LookOptions, ReadingOptions, total=False):
     seed: Annotated[int | None, Option("S", "Another seed leaves other numbers in.", int)]
 
 
-class VerifyOptions(PatternOptions, ReadingOptions, total=False):
+class VerifyOptions(PatternOptions, LengthOptions, ReadingOptions, total=False):
     kind: Annotated[str | None, Option("KIND", "Demand this kind: closed, open or unclosable.")]
 
 

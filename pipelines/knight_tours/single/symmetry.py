@@ -44,21 +44,21 @@ def _in_words(motion: Motion) -> str:
     return WORDS.get(motion, f"the motion to ({', '.join(axes)})")
 
 
-def _stays_a_move(board: Board, motion: Motion, move: Indexes, step_at: Indexes) -> bool:
+def _stays_a_move(board: Board, motion: Motion, move: Indexes, step_at: Indexes, size: int) -> bool:
     """A quick test that rules most symmetries out."""
     a, b = (step_at[board.place(board.moved(motion, board.cell_at(place)))] for place in move.tolist())
-    return abs(a - b) in (1, board.squares - 1)
+    return abs(a - b) in (1, size - 1)
 
 
 def tour_symmetries(board: Board, route: Indexes, *, closed: bool, first: int) -> list[str]:
     """A sentence for each symmetry that keeps the tour's pattern of moves. Steps count from `first`."""
     size = len(route)
     steps = np.arange(size)
-    step_at = np.zeros(prod(board.sides), dtype=np.int64)
+    step_at = np.full(prod(board.sides), -1)
     step_at[route] = steps
     cells, sentences = board.cell_at(route), []
     for name, motion in board_symmetries(board).items():
-        if size > 2 and not _stays_a_move(board, motion, route[size // 3 :][:2], step_at):
+        if size > 2 and not _stays_a_move(board, motion, route[size // 3 :][:2], step_at, size):
             continue
         image = step_at[board.place(board.moved(motion, cells))]
         shift = int(image[0])

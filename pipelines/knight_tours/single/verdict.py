@@ -77,7 +77,10 @@ class Verdict:
         first, last = Tour(board, [self.tour[0], self.tour[-1]]).names
         whole = f"{plural(self.squares, 'square' if board else 'node').replace(',', '')} of"
         whole += f" {size_name(board)}" if board else " the graph"
-        return f"{'A closed' if self.closed else 'An open'} tour of the {whole}, from {first} to {last}."
+        part = f"{len(self.tour)} of " * (len(self.tour) < self.squares)
+        return (
+            f"{'A closed' if self.closed else 'An open'} tour of {part}the {whole}, from {first} to {last}."
+        )
 
     def row(self) -> dict[str, object]:
         """The columns but `tour`, and then the other features, which differ from piece to piece."""
@@ -117,19 +120,23 @@ def feature_lines(features: Mapping[str, int | str]) -> list[str]:
     return lines
 
 
-def judge(route: Route, kind: Kind | None = None) -> Verdict:
-    board = route.board
+def judge(route: Route, kind: Kind | None = None, lengths: tuple[int, int] | None = None) -> Verdict:
+    board, last_step = route.board, route.steps[-1] if route.steps else 0
     layers = board.layers if board.is_box else None
     blank = Verdict(valid=False, rows=board.rows, cols=board.cols, squares=board.squares, layers=layers)
-    if fault := _first_fault(route):
-        return replace(blank, fault_step=fault[0], fault=fault[1], hint=route.hint)
-    tour = Tour(board, tuple(route.cells[: board.squares]))
-    verdict, where = of_kind(blank, tour, kind, route.steps[-1]), _places_of(board, tour)
+    if fault := _first_fault(route, lengths):
+        return replace(blank, fault_step=fault[0], fault=fault[1], hint=None if lengths else route.hint)
+    tour = Tour(board, tuple(without_return(route, is_short=bool(lengths)).cells))
+    verdict, where = of_kind(blank, tour, kind, last_step), _places_of(board, tour)
     sentences = tour_symmetries(
         board, where, closed=tour.closed and kind in (None, "closed"), first=route.first
     )
     verdict = replace(verdict, symmetry_sentences=tuple(sentences))
-    return verdict if board.holes or board.is_box else _with_sums(verdict, board, where)
+    return (
+        verdict
+        if board.holes or board.is_box or len(tour) < board.squares
+        else _with_sums(verdict, board, where)
+    )
 
 
 def of_kind(blank: Verdict, found: Tour, kind: Kind | None, last_step: int) -> Verdict:
@@ -169,16 +176,18 @@ def _with_sums(verdict: Verdict, board: Board, where: Indexes) -> Verdict:
     )
 
 
-def _first_fault(route: Route) -> tuple[int, str] | None:
+def _first_fault(route: Route, lengths: tuple[int, int] | None) -> tuple[int, str] | None:
     board, cells, steps, first, _ = route
-    sound, fault = _sound_part(route)
+    sound, fault = _sound_part(route, whole := len(without_return(route, is_short=bool(lengths)).cells))
     legal = legal_moves(board, _places_of(board, cells[:sound]))
     if not legal.all():
         at = int(legal.argmin())
         a, b = _name(board, cells[at]), _name(board, cells[at + 1])
         move = f"a {piece_name(board.leaps)}'s move"
         return steps[at + 1], f"step {steps[at]} on {a} to step {steps[at + 1]} on {b} is not {move}"
-    if fault is None and sound < board.squares:
+    if fault is None and lengths:
+        fault = length_fault(whole, lengths)
+    elif fault is None and sound < board.squares:
         visited = set(cells)
         every = map(board.cell_at, range(prod(board.sides)))
         unvisited = (_name(board, cell) for cell in every if cell not in visited and cell not in board.holes)
@@ -191,7 +200,12 @@ def _first_fault(route: Route) -> tuple[int, str] | None:
     return None if fault is None else (first + sound, fault)
 
 
-def _sound_part(route: Route) -> tuple[int, str | None]:
+def length_fault(length: int, lengths: tuple[int, int]) -> str | None:
+    wanted = " to ".join(map(str, dict.fromkeys(lengths)))
+    return None if lengths[0] <= length <= lengths[1] else f"its length is {length}, not {wanted}"
+
+
+def _sound_part(route: Route, length: int) -> tuple[int, str | None]:
     """How many steps are rightly numbered, on the board and on new squares, and what is wrong after them."""
     board, cells, steps, first, _ = route
     seen: dict[Cell, int] = {}
@@ -201,7 +215,7 @@ def _sound_part(route: Route) -> tuple[int, str | None]:
         if cell not in board:
             place = "a hole" if cell in board.holes else f"off the {size_name(board)} board"
             return at, f"step {step} on {_name(board, cell)} is {place}"
-        if seen.setdefault(cell, step) != step and at < len(without_return(route).cells):
+        if seen.setdefault(cell, step) != step and at < length:
             return at, f"step {step} returns to {_name(board, cell)}, visited at step {seen[cell]}"
     return len(cells), None
 

@@ -15,7 +15,7 @@ from knight_tours.options import keywords
 from knight_tours.question import CLOSED_ONLY, KINDS, Question
 from knight_tours.single.find import conditions_of, goal_of
 from knight_tours.single.options import VerifyOptions, Written
-from knight_tours.single.verdict import Verdict, judge, of_kind, vertices_of
+from knight_tours.single.verdict import Verdict, judge, length_fault, of_kind, vertices_of
 from knight_tours.single.written import chosen, node_lists_of, refuse_marks, routes_of
 from knight_tours.text import choose, quote
 from knight_tours.tour import Tour
@@ -59,7 +59,8 @@ def verdicts(written: Written, board: object = None, **options: Unpack[VerifyOpt
         return question, conditions_of(question)
 
     def verdict_on(route: Route) -> Verdict:
-        verdict, (question, conditions) = judge(route, kind), demands(route.board)
+        question, conditions = demands(route.board)
+        verdict = judge(route, kind, question.lengths)
         if not (verdict and verdict.tour and conditions):
             return verdict
         return _held_to(verdict, vertices_of(route.board, verdict.tour), question, kind, conditions)
@@ -89,23 +90,30 @@ def _on_graph(
 ) -> Verdict:
     """A list may name its first node again at the end, and so claim to be closed."""
     size, neighbours = question.squares, goal_of(question).neighbours
-    blank, home = Verdict(valid=False, rows=None, cols=None, squares=size), (1, max(size, 3) + 1)
+    blank, arcs = Verdict(valid=False, rows=None, cols=None, squares=size), set(question.arcs or ())
+    home = 1, max(len(names) - 1 if question.lengths else size, 3) + 1
+
+    def is_move(u: int, v: int) -> bool:
+        return (u, v) in arcs if arcs else v in neighbours[u]
+
     steps: dict[int, int] = {}
     for step, name in enumerate(names, 1):
         fault = None
         if name not in vertex:
             fault = f"step {step}, {quote(name)}, is not a node of the graph"
-        elif step > 1 and vertex[name] not in neighbours[vertex[names[step - 2]]]:
+        elif step > 1 and not is_move(vertex[names[step - 2]], vertex[name]):
             fault = f"step {step - 1} on {names[step - 2]} to step {step} on {name} is not an edge"
         elif (before := steps.setdefault(vertex[name], step)) != step and (before, step) != home:
             fault = f"step {step} returns to {name}, visited at step {before}"
         if fault:
             return replace(blank, fault=fault, fault_step=step)
-    if len(steps) < size:
+    if question.lengths and (fault := length_fault(len(steps), question.lengths)):
+        return replace(blank, fault=fault, fault_step=len(steps))
+    if len(steps) < size and not question.lengths:
         fault = f"it stops at step {len(steps)}, leaving {size - len(steps)} of {size} nodes unvisited"
         return replace(blank, fault=fault, fault_step=len(steps) + 1)
     route = list(steps)
-    closed = size >= 3 and route[0] in neighbours[route[-1]]
+    closed = len(route) >= 3 and is_move(route[-1], route[0])
     tour = Tour(None, tuple(question.labels[v] for v in route), closed=closed)
     verdict = of_kind(blank, tour, kind, size)
     return _held_to(verdict, np.array(route), question, kind, conditions) if verdict else verdict

@@ -56,7 +56,9 @@ def node_lists_of(written: Written, nodes: Collection[str]) -> Sequence[list[str
         from knight_tours.store.tours import read_steps
 
         _, names, rows = read_steps(path)
-        return Mapped(lambda at: [names[index] for index in rows[at].tolist()], range(len(rows)))
+        return Mapped(
+            lambda at: [names[index] for index in rows[at].tolist() if index >= 0], range(len(rows))
+        )
     if not isinstance(written, str | bytes) and isinstance(written, Iterable):
         written = names = list(map(str, written))
         if len(names) != 1 or names[0] in nodes:
@@ -112,9 +114,10 @@ def refuse_marks(options: ReadingOptions, what: str) -> None:
             raise BadInput(f"--{name} says how to read a written tour, so it cannot go with {what}")
 
 
-def without_return(route: Route) -> Route:
+def without_return(route: Route, *, is_short: bool = False) -> Route:
     """A list may name its first square again at the end, and so claim to be closed."""
-    home = len(route.cells) == route.board.squares + 1 > 3 and route.cells[0] == route.cells[-1]
+    size = len(route.cells) - 1
+    home = size > 2 and (is_short or size == route.board.squares) and route.cells[0] == route.cells[-1]
     return route._replace(cells=route.cells[:-1], steps=route.steps[:-1]) if home else route
 
 
@@ -133,10 +136,13 @@ def _stored_routes(path: FilePath, given: Board | None, played: Callable[[Board]
     whole = parse_routes(" ".join(names), given or shown)[0]
     if len(whole.cells) != len(names):
         raise BadInput(f"the steps in {path} are not squares; for a graph's nodes, give it with --board")
-    board, steps = played(whole.board), range(1, rows.shape[1] + 1)
-    return Mapped(
-        lambda at: Route(board, [whole.cells[i] for i in rows[at].tolist()], steps), range(len(rows))
-    )
+    board = played(whole.board)
+
+    def route(at: int) -> Route:
+        cells = [whole.cells[index] for index in rows[at].tolist() if index >= 0]
+        return Route(board, cells, range(1, len(cells) + 1))
+
+    return Mapped(route, range(len(rows)))
 
 
 def _text_of(written: Written) -> str:

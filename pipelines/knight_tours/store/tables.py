@@ -96,7 +96,7 @@ class CountedTable(Table):
         return [
             f"the {name} counts add up to {decimal_text(sum(values))}, not {decimal_text(each * self.tours)}"
             for name, values, each in sums
-            if sum(values) != each * self.tours
+            if sum(values) != each * self.tours and not question.lengths
         ] + [
             f"counted {decimal_text(found)} {what}, but {value.reference} has {decimal_text(value.tours)}"
             for what, found, value in self._comparisons

@@ -1,6 +1,7 @@
 """Files of tours: Parquet with a row for each tour and a column for each step.
 
-Tours travel in *blocks*: arrays with a row of vertices for each tour.
+Tours travel in *blocks*: arrays with a row of vertices for each tour. A short tour ends in -1s, and in
+the file in nulls.
 """
 
 import json
@@ -96,10 +97,10 @@ def read_steps(path: str | os.PathLike[str]) -> tuple[Question | None, list[str]
             rows = np.empty((len(steps), file.metadata.num_rows), np.int32)
             for step, row in zip(steps, rows, strict=True):
                 column = file.read([step]).column(0).dictionary_encode().unify_dictionaries().combine_chunks()
-                if column.null_count:
-                    raise ValueError(f"{step} has an empty cell")
                 own = [index.setdefault(str(name), len(index)) for name in column.dictionary.to_pylist()]
-                row[:] = np.array(own, np.int32)[column.indices.to_numpy()]
+                row[:] = np.array([*own, -1], np.int32)[column.indices.fill_null(-1).to_numpy()]
+            if (rows[0] < 0).any() or ((rows[:-1] < 0) & (rows[1:] >= 0)).any():
+                raise ValueError("a tour has an empty cell before its last square")
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         cause = getattr(error, "strerror", None) or str(error).split("\n")[0]
         raise BadInput(f"cannot read {os.fspath(path)} as a Parquet file of tours: {cause}") from None
@@ -142,11 +143,14 @@ def _write(question: Question, blocks: Iterable[Block], sink: BinaryIO, features
     def batch(group: Block) -> pa.RecordBatch:
         columns = {}
         for number, row in enumerate(group, 1):
-            indexes = pa.Array.from_buffers(pa.int16(), len(row), [None, pa.py_buffer(row)])
+            valid = pa.py_buffer(np.packbits(row >= 0, bitorder="little")) if question.lengths else None
+            indexes = pa.Array.from_buffers(pa.int16(), len(row), [valid, pa.py_buffer(row)])
             columns[f"step_{number}"] = pa.DictionaryArray.from_arrays(indexes, dictionary, safe=False)
         for name, each in measured(question, features, group.T).items():
             columns[name] = pa.array(each, pa.string() if each.dtype == object else None)
-        fields = [pa.field(name, each.type, nullable=False) for name, each in columns.items()]
+        fields = [
+            pa.field(name, each.type, nullable=bool(question.lengths)) for name, each in columns.items()
+        ]
         return pa.RecordBatch.from_arrays(list(columns.values()), schema=pa.schema(fields, metadata))
 
     asked = json.dumps(records.fields(question.row))

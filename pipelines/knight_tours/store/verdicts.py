@@ -58,7 +58,7 @@ def is_proved_zero(row: Count) -> bool:
     from tour_engine.finding.obstacles import rectangle_verdict
 
     board = (question := Question.from_row(row)) and question.board
-    if not board or board != Board(board.rows, board.cols, leaps=KNIGHT):
+    if not board or row.lengths or board != Board(board.rows, board.cols, leaps=KNIGHT):
         return False
     return not rectangle_verdict(board.rows, board.cols, row.kind == "closed")[0]
 

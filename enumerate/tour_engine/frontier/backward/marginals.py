@@ -61,6 +61,7 @@ class TablePlan(CutPlan[Table]):
     def finish(self, totals: Totals) -> Table:
         values = self.added(totals.values()) or (0,) * self._offsets[-1]
         tours, moves = Fraction(0), dict.fromkeys(self.problem.graph.edges, Fraction(0))
+        ends = [Fraction(0)] * self.problem.graph.size
         for term, program, at in zip(self.terms, self.programs, self._offsets, strict=False):
             if program is None:
                 count = values[at]
@@ -69,24 +70,32 @@ class TablePlan(CutPlan[Table]):
                 count, through = _unfolded(program, values[at : at + 1 + len(term.moves)])
                 flows = list(zip(term.moves, map(Fraction, through), strict=True))
             tours += term.weight * count
+            for edge, v in term.ends.items():
+                ends[v] += term.weight * flows[edge][1]
             for made, flow in flows:
                 for move in made:
                     moves[move] += term.weight * flow * term.shares.get(move, 1)
         total, by_move = _integer(tours), [_integer(move) for move in moves.values()]
-        return Table(total, _starts(self.problem, total, by_move), by_move)
+        visits = [2 * total] * len(ends)
+        if self.problem.lengths:  # A tour that visits a square makes two moves there, or one and ends.
+            visits = [
+                _integer(own) + sum(n for edge, n in zip(moves, by_move, strict=True) if v in edge)
+                for v, own in enumerate(ends)
+            ]
+        return Table(total, _starts(self.problem, total, by_move, [each // 2 for each in visits]), by_move)
 
 
-def _starts(problem: Problem, tours: int, moves: Sequence[int]) -> list[int]:
+def _starts(problem: Problem, tours: int, moves: Sequence[int], visits: list[int]) -> list[int]:
     graph, end = problem.graph, problem.end
     if problem.start is not None:
         return [tours * (v == problem.start) for v in range(graph.size)]
     if graph.size == 1 or (problem.kind == "closed" and end is None):
-        return [tours] * graph.size
+        return visits
     if problem.kind == "closed" and end is not None:
         # A cycle is numbered in both directions, and so starts once on each neighbour that `end` has in it.
         beside = {u + v - end: n for (u, v), n in zip(graph.edges, moves, strict=True) if end in (u, v)}
         return [exact_quotient(beside.get(v, 0), 2) for v in range(graph.size)]
-    ends = [tours * (1 if v == end else 2) for v in range(graph.size)]
+    ends = [2 * visits[v] - tours * (v == end) for v in range(graph.size)]
     for (u, v), count in zip(graph.edges, moves, strict=True):
         ends[u] -= count
         ends[v] -= count
@@ -108,7 +117,8 @@ def _unfolded(program: Program, values: Sequence[int]) -> tuple[int, list[int]]:
     ]
     divisor = layout.divisor * (1 + len(images))
     count, flows = exact_quotient(count, layout.divisor), [exact_quotient(each, divisor) for each in sums]
-    if any(sum(flows[edge] for edge in edges) != 2 * count for edges in layout.cycles.incident):
+    needed = (edges for v, edges in enumerate(layout.cycles.incident) if v not in layout.cycles.optional)
+    if any(sum(flows[edge] for edge in edges) != 2 * count for edges in needed):
         raise Inconsistent("the shards do not give every tour two moves at each square")
     return count, flows
 

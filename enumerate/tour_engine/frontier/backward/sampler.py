@@ -7,11 +7,11 @@ every tour the same chance, or else nothing. A rejected attempt must start afres
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import gcd
 from random import Random
-from struct import Struct, pack
+from struct import pack, unpack
 from typing import Any, ClassVar
 
 import numpy as np
@@ -139,8 +139,9 @@ class Sampler(CutPlan[dict[Shard, int]]):
         member = random.choice([0, *(g for g, _ in layout.symmetries)])
         image = layout.cycles.group[member] if member else range(layout.cycles.size)
         ends = [v for v in (problem.start, problem.end) if v is not None]
-        first = size if layout.cycles.apexes else (*ends, 0)[0]
-        walk = _walk([(image[u], image[v]) for u, v in edges], first)
+        edges = [(image[u], image[v]) for u, v in edges]
+        first = size if layout.cycles.apexes else (*ends, min(map(min, edges)))[0]
+        walk = _walk(edges, first)
         if random.randrange(2):
             walk = (first, *walk[:0:-1])
         path = tuple(v for v in walk if v < size)
@@ -202,29 +203,34 @@ class Draws(Plan[dict[Shard, Iterator[Path | None]]]):
 
     def run(self, shard: Shard, limits: Limits) -> Tally:
         (n, seed), program = self.orders[shard], self.sampler.programs[shard[0]]
-        random = Random(seed)
+        random, packed = Random(seed), partial(_packed, size=self.sampler.problem.graph.size)
         if program is None:
-            return Tally(tuple(map(_packed, self.sampler.tours(shard[0], [[]] * n, random))), 0, 0)
+            return Tally(tuple(map(packed, self.sampler.tours(shard[0], [[]] * n, random))), 0, 0)
         with self.sampler.workspace(limits) as space:
             cycles = draw_cycles(space, program, shard[1:], n, random)
-            return tally(tuple(map(_packed, self.sampler.tours(shard[0], cycles, random))), space)
+            return tally(tuple(map(packed, self.sampler.tours(shard[0], cycles, random))), space)
 
     def finish(self, totals: Totals) -> dict[Shard, Iterator[Path | None]]:
         """Each shard's attempts, in an order that says nothing about them; None for a rejected one."""
-        layout = Struct(f"<{self.sampler.problem.graph.size}H")
 
         def unpacked(value: int) -> Path | None:
-            return None if value == _REJECTED else layout.unpack(value.to_bytes(layout.size, "little"))
+            size = self.sampler.problem.graph.size
+            return None if value == _REJECTED else unpack(f"<{size}h", value.to_bytes(2 * size, "little"))
 
         return {shard: map(unpacked, values) for shard, values in totals.items()}
 
 
-def _packed(tour: Path | None) -> int:
-    return _REJECTED if tour is None else int.from_bytes(pack(f"<{len(tour)}H", *tour), "little")
+def _packed(tour: Path | None, size: int) -> int:
+    """A short tour is filled up with -1s."""
+    return (
+        _REJECTED
+        if tour is None
+        else int.from_bytes(pack(f"<{size}h", *tour, *[-1] * (size - len(tour))), "little")
+    )
 
 
 def _walk(edges: list[Edge], first: int) -> Path:
-    next_to = Graph(len(edges), tuple(edges)).neighbours
+    next_to = Graph(1 + max(map(max, edges)), tuple(edges)).neighbours
     return tuple(trace(next_to, first, next_to[first][1]))
 
 
@@ -244,8 +250,9 @@ def _numbered(moves: Moves, closed: bool, random: Random) -> Path:
 def _least_form(path: list[int], closed: bool) -> Path:
     if not closed:
         return tuple(min(path, path[::-1]))
-    rest = path[path.index(0) + 1 :] + path[: path.index(0)]
-    return (0, *min(rest, rest[::-1]))
+    at = path.index(min(path))
+    rest = path[at + 1 :] + path[:at]
+    return (path[at], *min(rest, rest[::-1]))
 
 
 def make_sampler(problem: Problem, data: Any = None) -> Sampler:

@@ -34,7 +34,8 @@ class Form:
     def _spread(self, term: Term, cycles: Cycles) -> None:
         """Every cycle has both edges of a vertex that has only two, so those need not be remembered."""
         moves, hops = self.problem.graph.edges, defaultdict(list)
-        forced = {edge for edges in cycles.incident if len(edges) == 2 for edge in edges}
+        needed = (edges for v, edges in enumerate(cycles.incident) if v not in cycles.optional)
+        forced = {edge for edges in needed if len(edges) == 2 for edge in edges}
         for edge, made in enumerate(term.moves):
             for move in made:
                 hops[move].append(edge)
@@ -46,13 +47,16 @@ class Form:
                     if not (shared := set(cycles.edges[e]).intersection(cycles.edges[f])):
                         raise TooLarge("the frontier engine cannot follow crossings")
                     self.corners[min(shared)][min(e, f), max(e, f)] += gain
-        for edge, square in term.ends.items() if self.scoring.has_ends else ():
-            self.own[edge] += (square + (square**2 << self._sum_bits)) << self.scoring.bits
+        for edge, square in term.ends.items():
+            self.own[edge] += self._ending(square)
+
+    def _ending(self, square: int) -> int:
+        return (square + (square**2 << self._sum_bits)) << self.scoring.bits if self.scoring.has_ends else 0
 
     def _level(self, cycles: Cycles) -> None:
         """A cycle has one corner at each vertex, so its commonest gain need not be remembered."""
-        for v, gains in self.corners.items():
-            pairs = list(combinations(cycles.incident[v], 2))
+        for v in self.corners.keys() - cycles.optional:
+            gains, pairs = self.corners[v], list(combinations(cycles.incident[v], 2))
             ((usual, _),) = Counter(gains[pair] for pair in pairs).most_common(1)
             gains.subtract(dict.fromkeys(pairs, usual))
             self.base += usual
@@ -61,9 +65,10 @@ class Form:
         return self.corners[v][min(e, f), max(e, f)] if v in self.corners else 0
 
     def sum_of(self, tour: Moves) -> int:
-        """For a term that spells its tours out. It has no ends, or else is the one square 0."""
+        """For a term that spells its tours out. Only those of a single vertex go with a census by ends."""
         made = {place for place, move in enumerate(self.problem.graph.edges) if move in tour}
-        return self.base + sum(gain for pair, gain in self.scoring.gains.items() if made.issuperset(pair))
+        gains = (gain for pair, gain in self.scoring.gains.items() if made.issuperset(pair))
+        return self.base + sum(gains) + sum(2 * self._ending(u) for u, v in tour if u == v)
 
     def words(self, total: int) -> Iterator[int]:
         """The word of a cycle with this sum, or one for each direction if that makes a difference."""

@@ -67,10 +67,10 @@ class Changes:
     def _steps(self, half: int) -> list[_Draft]:
         layout, form, labels = self.program.layout, self.form, self._labels[half]
         cycles, slots, decided, drafts = layout.cycles, self.program.slots[half], set[int](), []
-        for step, edges in zip(self.program.halves[half], filter(None, layout.decisions[half]), strict=True):
-            decided.update(set(edges) - layout.shared)  # The other half may yet take a shared edge.
+        for step in self.program.halves[half]:
+            decided.update(set(step.edges) - layout.shared)  # The other half may yet take a shared edge.
             gains, entries = [sum(form.own[e] for e in each.edges) for each in step.choices], {}
-            for v in {v for edge in edges for v in cycles.edges[edge]}.intersection(form.corners):
+            for v in {v for edge in step.edges for v in cycles.edges[edge]}.intersection(form.corners):
                 own = [[e for e in each.edges if v in cycles.edges[e]] for each in step.choices]
                 gains = [
                     gain + (form.corner(v, *at) if at[1:] else 0) for gain, at in zip(gains, own, strict=True)

@@ -22,6 +22,7 @@ from tour_engine.frontier.planner.tailoring import tailored
 from tour_engine.frontier.rules import compile_layout
 from tour_engine.frontier.workshop import tally
 from tour_engine.model.problem import Problem
+from tour_engine.model.scores import ENDS
 from tour_engine.plans import Limits, Shard, Tally, flattened
 
 _STATES_A_MARK, _SECONDS_A_STATE, _SQUARES_AN_END, _SHARD_SECONDS = 0.2, 1.2e-7, 3, 0.02
@@ -64,7 +65,7 @@ class CensusPlan(FrontierPlan):
         if forecast is None or changes is None:
             return _SHARD_SECONDS
         problem, size = self.problem, self.problem.graph.size
-        sums = sqrt(size) ** sum(score.name != "length" for score in problem.scores)
+        sums = sqrt(size) ** (len(problem.scoring.bounds) - len(ENDS) * problem.scoring.has_ends)
         sums *= size / _SQUARES_AN_END if problem.scoring.has_ends else 1
         marked = forecast.levels(pins)[-1] * prod(1 + _STATES_A_MARK * marks for marks in changes.marks)
         return float(_SHARD_SECONDS + sums * (forecast.seconds(pins) + _SECONDS_A_STATE * marked))

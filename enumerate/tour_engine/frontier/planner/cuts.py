@@ -86,7 +86,7 @@ class Terrain:
         return list(total.tolist())
 
     def factors(self, cut_size: int) -> Factors:
-        return factors_for(cut_size - len(self.cycles.apexes), self.large)
+        return factors_for(cut_size - len(self.cycles.apexes), self.large, bool(self.cycles.optional))
 
     def below(self, limit: int) -> int:
         return int(self.random() * limit)
@@ -134,7 +134,7 @@ def with_every_symmetry(terrain: Terrain, cut: Cut) -> Cut:
     """A search under a small group often finds a cut that a larger one keeps."""
     sides = np.array(cut.sides)
     wanted, images = (sides, np.where(sides == CUT, CUT, 1 - sides)), sides[terrain.images]
-    members = product(range(1, len(images)), (False, True))
+    members = product(range(1, len(images)), (False,) if terrain.cycles.optional else (False, True))
     return cut._replace(
         group=tuple(Symmetry(g, swaps) for g, swaps in members if (images[g] == wanted[swaps]).all())
     )

@@ -88,7 +88,9 @@ class Forecast:
         self._layout, self._finished = layout, np.concatenate(finished, axis=1).astype(np.int64)
         self._settled = np.concatenate(settled, axis=1)
         """By place in the cut and step, the share of the vertex's edges in that half that are decided."""
-        self.has_bundles = model.has_bundles(fsum(self.costs.tolist()), len(layout.cut))
+        self.has_bundles = not layout.cycles.optional and model.has_bundles(
+            fsum(self.costs.tolist()), len(layout.cut)
+        )
 
     def _scaled(self, levels: Array, pins: Pins) -> Array:
         for ratio, pin in zip(self.ratios, pins, strict=False):

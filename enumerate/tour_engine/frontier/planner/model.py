@@ -87,22 +87,23 @@ def _total(terms: list[float]) -> float:
     return total
 
 
-def _completed(undecided: int, lacking: int) -> float:
-    return COMPLETED[min(undecided, len(COMPLETED) - 1)][lacking]
-
-
 class Factors:
     """The factors of a vertex with `here` edges in this half and `across` in the other, by decided edges."""
 
-    def __init__(self, loose_end: float, least: float) -> None:
-        self._least = least
+    def __init__(self, loose_end: float, least: float, optional: bool = False) -> None:
+        self._least, self._optional = least, optional
         self._reached = [[none, one * loose_end, two] for none, one, two in REACHED]
         self.free, self.by_pin, self.pinned = cache(self._free), cache(self._by_pin), cache(self._pinned)
         self.heaviest, self.chances = cache(self._heaviest), cache(self._chances)
 
+    def _completed(self, undecided: int, lacking: int) -> float:
+        return (
+            1.0 if self._optional and lacking == 2 else COMPLETED[min(undecided, len(COMPLETED) - 1)][lacking]
+        )
+
     def _ways(self, decided: int, undecided: int, degree: int) -> float:
         reached = self._reached[min(decided, len(REACHED) - 1)]
-        return _total([reached[d] * _completed(undecided, degree - d) for d in range(degree + 1)])
+        return _total([reached[d] * self._completed(undecided, degree - d) for d in range(degree + 1)])
 
     def _free(self, here: int, across: int) -> Array:
         later = [max(self._least, self._ways(n, here - n + across, 2)) for n in range(1, here + 1)]
@@ -113,7 +114,7 @@ class Factors:
     def _by_pin(self, here: int, across: int) -> Array:
         """A row for each degree that this half may be pinned to give."""
         rows = [[self._ways(n, here - n, pin) for n in range(here + 1)] for pin in range(3)]
-        return np.array([[_completed(across, 2 - pin) * ways for ways in rows[pin]] for pin in range(3)])
+        return np.array([[self._completed(across, 2 - pin) * ways for ways in rows[pin]] for pin in range(3)])
 
     def _pinned(self, here: int, across: int) -> Array:
         """For all the shards together, which never have fewer states than without the pin."""
@@ -130,10 +131,10 @@ class Factors:
 
 
 @cache
-def factors_for(cut_squares: int = _NARROW, large: bool = False) -> Factors:
+def factors_for(cut_squares: int = _NARROW, large: bool = False, optional: bool = False) -> Factors:
     """On a wide cut a loose end has more partners to choose from, and its blocks are slower to make."""
     crowding = _CROWDING * (min(max(cut_squares, _NARROW), _WIDE) - _NARROW)
-    return Factors(1.0 + crowding, _SLOT_FACTOR if large else 1.0)
+    return Factors(1.0 + crowding, _SLOT_FACTOR if large else 1.0, optional)
 
 
 @cache

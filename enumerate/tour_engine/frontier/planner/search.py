@@ -144,6 +144,8 @@ class _Search:
     def gather(self) -> None:
         """Draft the lightest cuts, allowing for what their symmetries will save."""
         groups = signed_groups(self.terrain.members)
+        if self.terrain.cycles.optional:
+            groups = [group for group in groups if not any(swaps for _, swaps in group)]
         lightest = dict.fromkeys(groups, inf)
         best_third, best_fifth = 2 + len(groups) // 3, 1 + len(groups) // 5
         for attempt in count():

@@ -18,7 +18,7 @@ from tour_engine.frontier.planner.forecast import Forecast, half_model, labels_o
 from tour_engine.frontier.words import SLOTS
 from tour_engine.plans import Limits
 
-_FACTORS = model.Factors(loose_end=2.0, least=1.0)
+_FACTORS = [model.Factors(loose_end=2.0, least=1.0, optional=optional) for optional in (False, True)]
 """One shard's cost lies in its widest blocks, so a loose end weighs more here than in choosing a plan."""
 _LEAST_FACTOR = 0.05
 _WORTHWHILE, _WORTHWHILE_IF_MISJUDGED = 1.02, 1.3
@@ -41,9 +41,10 @@ def tailored(layout: Layout, pins: Pins, forecast: Forecast, limits: Limits) -> 
 
     def best_order(half: int) -> Order:
         here, across, random = layout.degrees[half], layout.degrees[1 - half], np.ones(1, np.int64)
-        sweep = half_model(forecast.terrain, _FACTORS, here, across, ())
+        own = _FACTORS[bool(layout.cycles.optional)]
+        sweep = half_model(forecast.terrain, own, here, across, ())
         for v, pin in zip(layout.cut, pins, strict=False):
-            factors = _FACTORS.by_pin(here[v], across[v])[2 - pin if half else pin]
+            factors = own.by_pin(here[v], across[v])[2 - pin if half else pin]
             sweep.factors[sweep.rows[v] :][: len(factors)] = np.maximum(factors, _LEAST_FACTOR)
         if forecast.has_bundles:
             sweep.labels[list(layout.cut)] = labels_of(layout, pins)

@@ -102,7 +102,7 @@ def _nothing_here(results: Path) -> str:
 
 def _reading_order(row: QuestionRow) -> tuple[object, ...]:
     """The knight's plain boards first, square ones before the rest, and each topic together by size."""
-    restricted = any((row.start, row.end, row.through, row.avoid, row.where, row.by))
+    restricted = any((row.start, row.end, row.through, row.avoid, row.where, row.by, row.lengths))
     special = (row.rows is None, bool(row.mask), restricted, bool(row.layers), row.symmetry or "")
     setting = (row.piece != "knight", row.piece or "", row.wrap != "none", row.wrap or "")
     way = series.way_order(row.kind, row.counted_as())
