@@ -11,7 +11,7 @@ import numpy as np
 from tour_engine.cycles.multigraph import Cycles
 from tour_engine.frontier.layout import Symmetry
 from tour_engine.frontier.planner.anneal import CUT, Adjacency, CutSearch, improve_cut
-from tour_engine.frontier.planner.model import Factors, cut_weights, factors_for
+from tour_engine.frontier.planner.model import IF_OPTIONAL, Factors, cut_weights, factors_for
 from tour_engine.frontier.words import SLOTS
 from tour_engine.model.graph import Graph, Permutation
 from tour_engine.native.bits import Array
@@ -61,6 +61,7 @@ class Terrain:
         self.distances = lru_cache(LARGE_GRAPH)(
             lambda v: np.array(self.without_apexes.distances(v), np.int64)
         )
+        self.growth = IF_OPTIONAL if cycles.optional else 1
         self.large = cycles.size > LARGE_GRAPH
         self.landmarks = range(0, cycles.size, -(-cycles.size // _LANDMARKS) if self.large else 1)
         """The vertices from which distances are measured: all, or a few in a large graph."""

@@ -135,6 +135,7 @@ class Draft:
                 sweep.factors[sweep.rows[v] :][: here[v] + 1] = self._factors.heaviest(here[v], across[v])
             slowest += improve_order(sweep, order, 0, 0.0, terrain.state, profile)
             peak = max(peak, float(profile[0].max(initial=0.0)) * model.SCALE * model.BYTES_PER_STATE)
+        seconds, slowest, peak = (each * terrain.growth for each in (seconds, slowest, peak))
         if mirror is not None:
             orders[1], seconds, slowest = terrain.node_images[mirror][orders[0]], 2 * seconds, 2 * slowest
         shards = prod(min(2, degrees[0][v]) + min(2, degrees[1][v]) - 1 for v in self.pinned)

@@ -81,7 +81,7 @@ class Forecast:
                 ]
             )
         self._further_passes = model.further_passes(map(len, layout.cycles.incident))
-        self.sizes, self.costs = np.concatenate(profiles, axis=1)
+        self.sizes, self.costs = np.concatenate(profiles, axis=1) * terrain.growth
         self.ratios = np.concatenate(ratios, axis=2)
         """By place in the cut, pin and step."""
         self.terrain = terrain

@@ -34,6 +34,8 @@ SECONDS_PER_REPEATED_STEP = 1.3e-5
 """In a further pass, which finds its schedule made."""
 SECONDS_PER_FRESH_BYTE = 2e-10
 BYTES_PER_STATE = 24
+IF_OPTIONAL = 10
+"""Where vertices may be left out, the colours need not balance, and a level is this many times as large."""
 DISCOUNTS = np.array([*[1.0] * 8, 0.85, 0.65, 0.45, 0.35, 0.28])
 """By twice the ends that can be frozen, the last for more: a step's time in bundles over that in states."""
 CORRECTIONS = [0.25, 0.25, 0.25, 0.25, 0.25, 0.33, 0.65, 1.1, 4.0]
