@@ -21,5 +21,9 @@ class TooLarge(Unfinished):
     """The question is past a limit, which the message names."""
 
 
+class PartDone(Unfinished):
+    """All that was asked is done, but it is only a part of a count."""
+
+
 class Inconsistent(KnightToursError):
     """Two computations that must agree do not, so no count can be trusted."""

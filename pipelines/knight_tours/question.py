@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import get_args
+from typing import cast, get_args
 
 from knight_tours.notation import mask_holes, mask_text, named_piece, named_square, piece_name, square_name
 from knight_tours.question_row import QuestionRow
@@ -67,13 +67,15 @@ class Question:
     def squares(self) -> int:
         return self.board.squares if self.board else len(self.labels)
 
+    @property
+    def graph(self) -> Graph:
+        return self.board.graph if self.board else cast(Graph, self.bare_graph)
+
     @cached_property
     def problem(self) -> Problem:
         if self.squares > MAX_SQUARES:
             raise TooLarge(f"{self.name} has {self.squares:,} squares; the engines' limit is {MAX_SQUARES:,}")
         board = self.board
-        graph = board.graph if board else self.bare_graph
-        assert graph is not None
         start, end = (None if cell is None else self._vertex(cell) for cell in (self.start, self.end))
         through, avoid = self._edges(self.through), self._edges(self.avoid)
         group = tuple(g for g in (board.symmetries if board else ()) if keeps(g, through) and keeps(g, avoid))
@@ -84,20 +86,18 @@ class Question:
         options = self.kind, self.directed, self.distinct, start, end
         named = sorted({*self.by, *(demand.name for demand in self.where)}.difference(ENDS))
         scored = tuple(map(self.score, named)), self.where, self.by
-        return Problem(graph, *options, group, through, avoid, symmetric, *scored, self.lengths, self.arcs)
+        return Problem(
+            self.graph, *options, group, through, avoid, symmetric, *scored, self.lengths, self.arcs
+        )
 
     @property
     def features(self) -> list[str]:
         return [*(Features(self.board).names if self.board else ()), LENGTH]
 
     def score(self, feature: str) -> Score:
-        graph = self.board.graph if self.board else self.bare_graph
-        assert graph is not None
-        return (
-            length_score(graph, self.kind == "closed")
-            if feature == LENGTH
-            else Features(self.board).score(feature)
-        )
+        if feature == LENGTH:
+            return length_score(self.graph, self.kind == "closed")
+        return Features(self.board).score(feature)
 
     def with_lengths(self, text: str | None) -> "Question":
         """`any`, `12` or `4..12`. Equal questions get equal lengths, and whole tours get none."""
@@ -123,8 +123,7 @@ class Question:
         if board := self.board:
             graph = ["board", board.rows, board.cols, sorted(board.holes), board.leaps, board.wrap]
         else:
-            assert self.bare_graph is not None
-            graph = ["graph", self.bare_graph.size, self.bare_graph.edges]
+            graph = ["graph", self.graph.size, self.graph.edges]
         parts = [graph, self.kind, self.directed, self.distinct, self.start, self.end]
         text = json.dumps([*parts, self._added] if self._added else parts)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
@@ -182,9 +181,7 @@ class Question:
         return "-".join(map(self.square_name, sorted(move, key=lambda cell: (cell[1], -cell[0], cell[2:]))))
 
     def has_move(self, a: Cell, b: Cell) -> bool:
-        if self.board:
-            return b in self.board.moves_from(a)
-        return self.bare_graph is not None and b[1] in self.bare_graph.neighbours[a[1]]
+        return b in self.board.moves_from(a) if self.board else b[1] in self.graph.neighbours[a[1]]
 
     def moved(self, motion: Motion, move: Move) -> Move:
         assert self.board is not None

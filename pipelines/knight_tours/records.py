@@ -5,7 +5,7 @@ The JSON of a command, the DataFrame of a function and the schema of a Parquet f
 
 import dataclasses
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from types import UnionType
@@ -52,3 +52,11 @@ def frame(record: type, rows: Iterable[object]) -> "DataFrame":
         dtype = "object" if name in EXACT else dtypes.get(sort, "object")
         series[name] = pandas.Series([getattr(row, name) for row in listed], dtype=dtype)
     return pandas.DataFrame(series)
+
+
+def frame_of_tours(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> "DataFrame":
+    """Of rows that are no records. The last column is `tours`, which stays exact."""
+    import pandas
+
+    table = pandas.DataFrame(list(rows), columns=list(names), dtype=object)
+    return table.drop(columns="tours").infer_objects().assign(tours=table["tours"])

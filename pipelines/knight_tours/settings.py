@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from knight_tours.options import (
     whole_number,
 )
 from knight_tours.text import choose, quote
-from tour_engine.errors import BadInput
+from tour_engine.errors import BadInput, PartDone
 
 ENGINES = ("auto", "prefix", "frontier")
 MAX_PARTS = 100_000
@@ -51,6 +51,14 @@ class Settings:
     def names_a_plan(self) -> bool:
         """Then only a count by that very plan answers the question."""
         return self.plan is not None or self.plan_seed is not None
+
+    def part_done(self, question: object) -> PartDone:
+        stored = f"part {self.part} is done and stored in {self.results}"
+        return PartDone(f"{question}: {stored}. Gather all the parts with 'knight-tours merge'.")
+
+    def usual(self) -> "Settings":
+        """For a further count that this one needs, which is whole, by its own plan, and may be reused."""
+        return replace(self, engine="auto", plan=None, plan_seed=None, effort=None, part=None, recount=False)
 
 
 def make_settings(**options: object) -> Settings:

@@ -28,6 +28,7 @@ CASES = {
     "plan 5x6 --kind closed": lambda: [kt.plan("5x6", kind="closed")],
     "merge results --results other": lambda: kt.merge(["results"], results="other"),
     "forget PLAN": lambda: kt.forget(first_plan()),
+    "census 3x4 --by start,turns": lambda: kt.census("3x4", by="start,turns"),
     "squares 3x4": lambda: kt.squares("3x4"),
     "squares 3x4x2 --moves": lambda: kt.squares("3x4x2", moves=True),
     "estimate 5x6 --seconds 1": lambda: [kt.estimate("5x6", seconds=1).fields()],

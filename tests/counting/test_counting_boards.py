@@ -27,6 +27,8 @@ def is_quick(question):
     """Counted in well under a second, alone or as a term of its strip's sweep."""
     board = question.board
     short, long = sorted((board.rows, board.cols))
+    if question.lengths or question.where or board.wrap != "none" or question.row.piece == "rook":
+        return board.squares <= 16 or (question.lengths or (0, 64))[1] <= 6
     if board.leaps != ((1, 2),):
         return long <= (8 if len(board.leaps) == 1 else 6)
     if question.distinct or question.start:

@@ -1,8 +1,9 @@
 """`--length`, `--one-way` and the riders, in every command that takes them."""
 
+import math
 import shlex
 from collections import Counter
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 from pathlib import Path
 
 import networkx as nx
@@ -12,6 +13,7 @@ import pytest
 import knight_tours as kt
 from knight_tours.formats.questions import make_question
 from knight_tours.listing import sifting
+from knight_tours.running import plans
 from knight_tours.single import best
 
 ARCS = [("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "a"), ("b", "d"), ("d", "b")]
@@ -156,3 +158,16 @@ def test_a_hole_stops_a_rider_and_a_visited_square_does_not():
 def test_refusals(cli, line, status, cause):
     ran = cli(*shlex.split(line))
     assert ran.status == status and cause in ran.err
+
+
+def test_the_whirling_tours_of_the_chessboard():
+    """Every move goes anticlockwise about the centre. Knuth counted 1120."""
+    squares = list(product(range(-7, 8, 2), repeat=2))
+    moves = [(a, b) for a, b in permutations(squares, 2) if math.dist(a, b) == math.hypot(2, 4)]
+    whirling = [(a, b) for a, b in moves if a[0] * b[1] > a[1] * b[0]]
+    assert kt.count(whirling, kind="closed", one_way=True) == 1120
+
+
+def test_short_paths_of_a_large_board_need_no_plan_of_the_frontier_engine(monkeypatch):
+    monkeypatch.setattr(plans, "frontier_plan", None)
+    assert kt.count("8x8", length=3) == 1672

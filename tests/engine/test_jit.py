@@ -181,7 +181,7 @@ def test_an_edit_compiles_again(toys):
 
 
 def test_disabling_the_compiler_is_refused_clearly(toys):
-    code = "from tour_engine.frontier import cut_plan, plan; plan.make_plan(cut_plan.SQUARE)"
+    code = "from tour_engine.frontier import cut_plan, making; making.make_plan(cut_plan.SQUARE)"
     assert "BadInput: NUMBA_DISABLE_JIT" in python(toys, code, NUMBA_DISABLE_JIT="1").communicate()[1]
 
 

@@ -39,7 +39,7 @@ def test_both_engines_make_the_naive_table(problem):
     plan, expected = prefix.make_table_plan(problem), naive.table_of(problem)
     tours, starts, moves = plan.finish(totals_of(plan))
     assert (tours, list(starts), list(moves)) == expected
-    if not (problem.arcs or problem.is_scored):
+    if not problem.may_need_a_search:
         plan = frontier.make_table_plan(problem)
         assert plan.finish(totals_of(plan)) == expected
 

@@ -31,7 +31,7 @@ def test_the_first_terms_of_every_sequence(bfile, name):
         int(value.reference[8:-1]): value.tours
         for _, value in published.shipped().entries
         if value.reference.startswith(f"{name}(")
-    } | {"A308131": {1: 0}, "A140519": {1: 1}}.get(name, {})
+    } | {"A308131": {1: 0}, "A140519": {1: 1}, "A212715": {1: 1}, "A140518": {1: 1}}.get(name, {})
     quick = [n for n in expected if sequence.question(n).squares <= QUICK_SQUARES] or sorted(expected)[:3]
     indexes = range(sequence.offset, max(quick) + 1)
     # The entries of symmetric tours are shipped without the lengths that have no closed tour.

@@ -66,11 +66,13 @@ def test_where_the_other_engine_is_too_slow_another_route_confirms(board):
 
 def plant(monkeypatch, change):
     """A fault in every count by the frontier engine but that of the symmetric tours, which has no pins."""
-    finish = FrontierPlan.finish
-    own = lambda plan: any(term.cycles and term.cycles.size == 20 for term in plan.terms)  # noqa: E731
-    monkeypatch.setattr(
-        FrontierPlan, "finish", lambda plan, t: change(finish(plan, t)) if own(plan) else finish(plan, t)
-    )
+    census = FrontierPlan.census
+
+    def faulty(plan, totals):
+        is_own = any(term.cycles and term.cycles.size == 20 for term in plan.terms)
+        return {row: change(tours) if is_own else tours for row, tours in census(plan, totals).items()}
+
+    monkeypatch.setattr(FrontierPlan, "census", faulty)
 
 
 def test_a_wrong_first_count_is_a_conflict(cli, monkeypatch):

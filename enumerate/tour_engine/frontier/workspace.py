@@ -68,11 +68,11 @@ class Workspace:
     def page(self, least: int, wanted: int) -> Array:
         """The wanted words, as low as they fit, or else the most that are free, if that is `least`."""
         with self._lock:
-            sizes = [min(stop - start, wanted) for start, stop in self._free_runs()]
-            size = max(sizes, default=-1)
+            sizes = [stop - start for start, stop in self._free_runs()]
+            size = min(max(sizes, default=-1), wanted)
             if size < least:
                 raise ShardTooLarge
-            start, end = self._free.pop(index := sizes.index(size))
+            start, end = self._free.pop(index := next(at for at, own in enumerate(sizes) if own >= size))
             stop = min(end, start + size + -size % LANES)
             self._free[index:index] = [(stop, end)] * (stop < end)
             self.most_words = max(self.most_words, stop)

@@ -133,6 +133,11 @@ class Problem:
     def is_scored(self) -> bool:
         return bool(self.scores or self.by or self.limits_length)
 
+    @property
+    def may_need_a_search(self) -> bool:
+        """Of such problems the frontier engine counts only some, and makes no tables or samples."""
+        return self.is_scored or self.arcs is not None
+
     @cached_property
     def scoring(self) -> Scoring:
         scores, where = {score.name: score for score in self.scores}, list(self.where)

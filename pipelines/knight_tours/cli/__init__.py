@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from knight_tours.cli import output
 from knight_tours.cli.process import Signals, quick_exit
-from tour_engine.errors import Inconsistent, KnightToursError, NoTour, Unfinished
+from tour_engine.errors import Inconsistent, KnightToursError, NoTour, PartDone, Unfinished
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,6 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _failure(error: Exception) -> int:
+    if isinstance(error, PartDone):
+        output.message(str(error))
+        return output.DONE
     if isinstance(error, KnightToursError):
         (output.message if isinstance(error, NoTour) else output.error)(str(error))
         if isinstance(error, NoTour | Inconsistent):

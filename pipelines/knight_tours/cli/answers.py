@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from knight_tours.cli import output
 from knight_tours.cli.output import Form
 from knight_tours.cli.table import print_counts
-from knight_tours.counting.answering import Answer, Outcome, PartDone
+from knight_tours.counting.answering import Answer, Outcome
+from knight_tours.errors import PartDone
 from knight_tours.records import columns, fields
 from knight_tours.text import plural
 from tour_engine.errors import Inconsistent

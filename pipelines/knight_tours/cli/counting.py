@@ -166,13 +166,9 @@ def census(board: str, form: Form, out: str | None = None, **options: Given) -> 
       knight-tours census 8x8 --kind closed --by slope_27
       knight-tours census 5x5 --by start,end --where 'angle_180 == 0' --csv
     """
-    from knight_tours.counting.answering import PartDone
     from knight_tours.counting.census import census_rows
 
-    try:
-        columns, rows = census_rows(board, out, {"results": RESULTS} | options)
-    except PartDone as done:
-        return output.message(str(done))
+    columns, rows = census_rows(board, out, {"results": RESULTS} | options)
     output.print_columns(columns, rows) if form == "text" else output.print_rows(rows, form)
 
 
@@ -194,14 +190,10 @@ def squares(board: str, form: Form, moves: bool = False, out: str | None = None,
       knight-tours squares 7x7 --out starts.png
       knight-tours squares 8x8 --kind closed --moves --json
     """
-    from knight_tours.counting.answering import PartDone
     from knight_tours.counting.squares import table_for
     from knight_tours.notation import laid_out
 
-    try:
-        table = table_for(board, moves, out, {"results": RESULTS} | options)
-    except PartDone as done:
-        return output.message(str(done))
+    table = table_for(board, moves, out, {"results": RESULTS} | options)
     question, entries = table.question, table.entries(moves=moves)
     if form != "text":
         output.print_rows(entries, form)

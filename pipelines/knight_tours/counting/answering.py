@@ -31,16 +31,6 @@ _FRESH_SECONDS = 10.0
 """For this long, one listing of the folder of shards serves every question."""
 
 
-class PartDone(Unfinished):
-    """All that was asked is done, but it is only a `--part`."""
-
-    def __init__(self, question: Question, settings: Settings) -> None:
-        super().__init__(
-            f"{question}: part {settings.part} is done and stored in {settings.results}. "
-            "Gather all the parts with 'knight-tours merge'."
-        )
-
-
 @dataclass(frozen=True, kw_only=True)
 class Answer(Count):
     reused: bool = False
@@ -86,8 +76,7 @@ def count_questions(questions: Sequence[Question], settings: Settings) -> Iterat
 def _against_the_plain_count(
     question: Question, row: Count, settings: Settings
 ) -> Unfinished | Inconsistent | None:
-    usual = replace(settings, engine="auto", plan=None, plan_seed=None, effort=None, part=None, recount=False)
-    plain = next(count_questions([replace(question, by=())], usual))
+    plain = next(count_questions([replace(question, by=())], settings.usual()))
     if plain.row and plain.row.tours != row.tours:
         totals = f"the rows add up to {row.tours_text}, but the count is {plain.row.tours_text}"
         return Inconsistent(f"CONFLICT: {question}: {totals}")
@@ -110,7 +99,7 @@ def carry_out(run: Run[object], questions: Sequence[Question], store: Counts | N
         disk.prepare(store.results, "counts")
     if run.plan.purpose == "count":
         if run.complete() is None:
-            return [Outcome(questions[0], error=PartDone(questions[0], run.settings))]
+            return [Outcome(questions[0], error=run.settings.part_done(questions[0]))]
         return _conclude({questions[0]: row_of(run, questions[0], store.results if store else None)}, store)
     terms = [*questions, *(_earlier_terms(run, questions, store) if store and run.done else ())]
     outcomes, known = dict[Question, Outcome](), dict[Question, int]()

@@ -15,6 +15,7 @@ from knight_tours.pictures.census import census_figure
 from knight_tours.pictures.heatmap import format_of, save_heatmap
 from knight_tours.published import values as published
 from knight_tours.question import Question
+from knight_tours.records import frame_of_tours
 from knight_tours.store.censuses import Census, entries, read_census
 from knight_tours.text import decimal_text, plural
 from tour_engine.errors import BadInput, Inconsistent
@@ -32,11 +33,8 @@ def census(board: object, *, out: FilePath | None = None, **options: Unpack[Cens
     `tours` holds exact Python ints, which add up to `count`. Nothing is stored or reused without `results`.
     `out` names a picture to write: a histogram, or for two features a heat map.
     """
-    from pandas import DataFrame
-
     columns, rows = census_rows(board, out, options)
-    table = DataFrame(rows, columns=columns, dtype=object)
-    return table.drop(columns="tours").infer_objects().assign(tours=table["tours"])
+    return frame_of_tours(rows, columns)
 
 
 def census_rows(

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, cast
 
 from knight_tours import disk
-from knight_tours.counting.answering import PartDone
 from knight_tours.counting.asking import one_question
 from knight_tours.options import FilePath, Options, QuestionOptions, StoreOptions, file_path, keywords
 from knight_tours.pictures.heatmap import format_of, rate_heatmap, require_board, save_heatmap, table_heatmap
 from knight_tours.question import Question
+from knight_tours.records import frame_of_tours
 from knight_tours.running import runner
 from knight_tours.running.runner import Run
 from knight_tours.settings import Settings
@@ -43,8 +43,6 @@ def squares(
     A bare graph's squares are its own nodes. Nothing is stored or reused unless `results` names a folder.
     `out` names a heat map to write.
     """
-    from pandas import DataFrame
-
     table = table_for(board, moves, out, options)
     entries, question = table.entries(moves=moves), table.question
     if question.board is None:
@@ -55,8 +53,7 @@ def squares(
             else [{"start": v} for v in labels]
         )
         entries = [entry | own for entry, own in zip(entries, nodes, strict=True)]
-    frame = DataFrame(entries, columns=list(entries[0]) if entries else ["from", "to", "tours"], dtype=object)
-    frame = frame.drop(columns="tours").infer_objects().assign(tours=frame["tours"])
+    frame = frame_of_tours(entries, list(entries[0]) if entries else ["from", "to", "tours"])
     frame.attrs = {"question": question.to_json(), "total": decimal_text(table.tours)}  # for `heatmap`
     return frame
 
@@ -107,7 +104,7 @@ def _table(question: Question, settings: Settings) -> Table:
         if results:
             disk.prepare(results, "squares", "moves")
         if run.complete() is None:
-            raise PartDone(question, settings)
+            raise settings.part_done(question)
         table = table_of_run(run)
         fault = keep_table(table, results) if results else table_fault(table, None)
     if fault:

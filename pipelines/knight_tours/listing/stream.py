@@ -47,7 +47,7 @@ def sampled(board: object, n: object = 1, seed: object = None, **options: object
     question, settings = make_question(board, **options), make_settings(**options)
     size, out = whole_number("n", n, most=_LARGEST_SAMPLE), options.get("out")
     seed = secrets.randbits(64) if seed is None else whole_number("seed", seed)
-    draw = sifted_tours if question.problem.is_scored or question.arcs else random_tours
+    draw = sifted_tours if question.problem.may_need_a_search else random_tours
     blocks = draw(question, size, seed, settings, files.writer_bytes(question, size) if out else 0)
     return Stream(question, blocks, lambda: size, seed, out, options.get("features"))
 

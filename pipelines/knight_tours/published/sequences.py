@@ -78,7 +78,7 @@ class Sequence:
 
     def refuse_others(self, options: Options) -> None:
         """The entry says which tours it counts, so a question's options may only repeat that."""
-        own = {"wrap": self.shape.wrap, **vars(self)}
+        own = {"wrap": self.shape.wrap, "one_way": False, **vars(self)}
         for name in (*options_of(QuestionOptions), "offset"):
             if options.get(name) not in (None, own.get(name)):
                 raise BadInput(

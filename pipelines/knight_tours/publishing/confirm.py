@@ -133,7 +133,7 @@ def _confirm_table(
     """The lengths of a strip share their runs, so only its two longest boards get the other checks."""
     assert first.results is not None
     outcomes, store = list(count_questions(questions, first)), Counts(first.results)
-    usual = replace(first, engine="auto", plan=None, plan_seed=None, effort=None, recount=False, part=None)
+    usual = first.usual()
     counted, unchecked = [each.question for each in outcomes if not each.error], set[Question]()
     for strip in [] if alone else strips.groups(counted, usual):
         runs = {question: store.runs(question)[-1] for question in strip}

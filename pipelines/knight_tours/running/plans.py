@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _SECOND_OPINION_SECONDS = 60.0
 """`auto` asks the prefix engine, which must be compiled too, only if the frontier engine needs this long."""
+_QUICK_SEARCH_SECONDS = 2.0
+"""With features or one-way edges it asks the prefix engine first, and takes a search that is this short."""
 _SQUARES_A_PRIME = 50
 _MANY_MOVES, _MANY_SQUARES = 6, 36
 
@@ -98,14 +100,9 @@ def rebuild(recipe: Recipe) -> Plan[object]:
 def _made(question: Question, purpose: str, data: Json) -> Plan[object]:
     problem, maker = question.problem, {"table": "make_table_plan", "weights": "make_sampler"}[purpose]
     plan: Plan[object] = getattr(
-        engine_module("prefix" if _may_need_a_search(question) else "frontier"), maker
+        engine_module("prefix" if question.problem.may_need_a_search else "frontier"), maker
     )(problem, data)
     return plan
-
-
-def _may_need_a_search(question: Question) -> bool:
-    """Of such questions the frontier engine counts only some, and makes no tables."""
-    return question.problem.is_scored or question.arcs is not None
 
 
 def _saved_plan(question: Question, settings: Settings) -> tuple[Plan[object], Recipe]:
@@ -148,23 +145,22 @@ def _new_count(question: Question, settings: Settings) -> Plan[int]:
         if settings.effort:
             raise BadInput("--effort is for the frontier engine: the prefix engine searches for no plan")
         return prefix_plan(question, settings)
-    if settings.engine == "frontier" or (
-        is_bushy(question.problem.graph) and not _may_need_a_search(question)
-    ):
+    searching = question.problem.may_need_a_search
+    if settings.engine == "frontier" or (is_bushy(question.problem.graph) and not searching):
         return frontier_plan(question, settings)
-    try:
-        first = frontier_plan(question, settings)
-    except TooLarge as too_wide:
+    makers = [(frontier_plan, _SECOND_OPINION_SECONDS), (prefix_plan, _QUICK_SEARCH_SECONDS)]
+    found, refusals = [], []
+    for make, enough in makers[::-1] if searching else makers:
         try:
-            return prefix_plan(question, settings)
-        except TooLarge as too_many:
-            raise TooLarge(f"{too_wide}; and {too_many}") from None
-    if total_cost(first) < _SECOND_OPINION_SECONDS:
-        return first
-    try:
-        return min(first, prefix_plan(question, settings), key=total_cost)
-    except TooLarge:
-        return first
+            found.append(plan := make(question, settings))
+        except TooLarge as refusal:
+            refusals.append(str(refusal))
+            continue
+        if total_cost(plan) < enough:
+            break
+    if not found:
+        raise TooLarge("; and ".join(refusals))
+    return min(found, key=total_cost) if found[1:] else found[0]
 
 
 def is_bushy(graph: Graph) -> bool:

@@ -302,9 +302,8 @@ def with_remedy(limit: Unfinished) -> str:
 def goal_of(question: Question) -> Goal:
     board = question.board
     if board is None:
-        assert question.bare_graph is not None
         start, end = (cell and cell[1] for cell in (question.start, question.end))
-        return Goal(question.bare_graph, question.kind, start, end, lambda v: str(question.labels[v]))
+        return Goal(question.graph, question.kind, start, end, lambda v: str(question.labels[v]))
     start, end = (cell and vertex_of(board, cell) for cell in (question.start, question.end))
     return Goal(board, question.kind, start, end, lambda v: question.square_name(cell_of(board, v)))
 

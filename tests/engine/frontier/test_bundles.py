@@ -22,6 +22,7 @@ from tour_engine.frontier.planner import model, tailoring
 from tour_engine.frontier.tuning import Bundling
 from tour_engine.model.board import Board
 from tour_engine.model.problem import Problem
+from tour_engine.native.vectors import LANES
 from tour_engine.plans import Limits, ShardTooLarge
 
 PINS = (1, 1, 1, 1, 1, 1, 2, 0)
@@ -209,3 +210,24 @@ def test_any_window_gives_the_count_even_if_it_overflows_inside(monkeypatch, swe
     monkeypatch.setattr(sectors, "ways_to_fit", any_way)
     assert in_bundles(plan, always(seed % 3, seed // 2, lane_bits=lane_bits), heavy=True) == expected
     assert lane_bits < 30 or max(len(window.classes) for _, window, _ in sweeps) > 1
+
+
+def test_the_last_level_of_a_window_keeps_no_memory_of_those_before_it(monkeypatch):
+    (plan, _), through, held = board("closed", pins=0), Bundler._through, []
+
+    def by_last_digits(levels, _room):
+        last = max(range(len(levels)), key=lambda index: levels[index].words[0])
+        classes = [Class(63, value) for value in np.unique(levels[last].stage.patterns & 63).tolist()]
+        return [Way(0, 0, Window(max(1, last - 4), last, classes))]
+
+    def noted(bundler, source, window, *rest):
+        bundler.sweeper.end_pages()
+        free, level = bundler.space.free_words, through(bundler, source, window, *rest)
+        needed = level.size + level.blocks.size + LANES * (1 + len(window.classes))
+        held.append((free - bundler.space.free_words) / needed)
+        return level
+
+    monkeypatch.setattr(sectors, "ways_to_fit", by_last_digits)
+    monkeypatch.setattr(Bundler, "_through", noted)
+    in_bundles(plan, always(), heavy=True)
+    assert 0.5 < max(held) <= 1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tour_engine.frontier.blocks import block
 from tour_engine.frontier.join import Meeting, add_product
-from tour_engine.frontier.words import SOURCE_SHIFT, choice_of, source_of, unpack
+from tour_engine.frontier.words import SOURCE_SHIFT, choice_of, pack, source_of, unpack
 from tour_engine.native.bits import Array, signed, unsigned
 from tour_engine.native.jit import bare_kernel, helper
 
@@ -43,6 +43,14 @@ class Lifted(NamedTuple):
     tags: Array
     found: Array
     hashed: Array
+
+
+class Line(NamedTuple):
+    """The states of many blocks in a row. The join may sort them, so each has its place for its count."""
+
+    states: Array
+    counts: Array
+    columns: Array
 
 
 @helper
@@ -112,12 +120,26 @@ def lift(
 
 
 @bare_kernel
-def add_up(meeting: Meeting, weights: Array, ways: Array, groups: Array, totals: Array) -> None:
-    """As `join.weighted_sum`, into the row of `totals` for each pair of blocks' group."""
+def line_up(words: Array, blocks: Array, bits: int, columns: Array, line: Line, new_bits: int) -> None:
+    at = 0
+    for b, column in enumerate(columns):
+        for state in block(words, blocks, b):
+            rank, count = unpack(state, bits)
+            line.states[at], line.counts[at], line.columns[at] = pack(rank, at, new_bits), count, column
+            at += 1
+
+
+@bare_kernel
+def add_up(
+    meeting: Meeting, line: Line, weights: Array, ways: Array, rows: Array, groups: Array, totals: Array
+) -> None:
+    """As `join.weighted_sum`, into the row of `totals` that `groups` has for each row and column."""
     done = 0
-    for b, group in enumerate(groups):
-        total = totals[group, 0], totals[group, 1], totals[group, 2]
+    for b, row in enumerate(rows):
         for state in block(meeting.words, meeting.second, b):
-            count = unpack(state, meeting.second_bits)[1] * weights[b]
-            total, done = add_product(total, unsigned(count), ways[unsigned(done)]), done + 1
-        totals[group, 0], totals[group, 1], totals[group, 2] = total
+            at = unsigned(unpack(state, meeting.second_bits)[1])
+            group = unsigned(groups[unsigned(row), unsigned(line.columns[at])])
+            total = totals[group, 0], totals[group, 1], totals[group, 2]
+            total = add_product(total, unsigned(line.counts[at] * weights[b]), ways[unsigned(done)])
+            totals[group, 0], totals[group, 1], totals[group, 2] = total
+            done += 1

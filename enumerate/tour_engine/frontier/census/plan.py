@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from math import prod, sqrt
 from typing import ClassVar
 
@@ -15,7 +15,6 @@ from tour_engine.frontier.census.forms import Form
 from tour_engine.frontier.census.labels import Changes
 from tour_engine.frontier.census.tallying import tally_cycles
 from tour_engine.frontier.cut_plan import planned
-from tour_engine.frontier.layout import Layout
 from tour_engine.frontier.plan import FrontierPlan
 from tour_engine.frontier.planner.search import Request
 from tour_engine.frontier.planner.tailoring import tailored
@@ -26,7 +25,7 @@ from tour_engine.model.scores import ENDS
 from tour_engine.plans import Limits, Shard, Tally, flattened
 
 _STATES_A_MARK, _SECONDS_A_STATE, _SQUARES_AN_END, _SHARD_SECONDS = 0.2, 1.2e-7, 3, 0.02
-_LONGEST_SECONDS, _MOST_PINS = 120.0, 9
+_LONGEST_SECONDS, _HOPELESS_SECONDS, _MOST_PINS = 120.0, 1e5, 9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +69,17 @@ class CensusPlan(FrontierPlan):
         marked = forecast.levels(pins)[-1] * prod(1 + _STATES_A_MARK * marks for marks in changes.marks)
         return float(_SHARD_SECONDS + sums * (forecast.seconds(pins) + _SECONDS_A_STATE * marked))
 
+    def pins_needed(self, term: int) -> int:
+        """For its heaviest shard to be short. A hopeless count needs none, so that it is refused quickly."""
+        forecast, program = self.forecasts[term], self.programs[term]
+        if forecast is None or program is None:
+            return 0
+        heaviest = forecast.heaviest(min(_MOST_PINS, len(program.layout.cut)))
+        short = (
+            pins for pins in range(len(heaviest)) if self.cost((term, *heaviest[:pins])) <= _LONGEST_SECONDS
+        )
+        return next(short, len(heaviest) * (self.cost((term, *heaviest)) < _HOPELESS_SECONDS))
+
     def warm_up(self) -> None:
         if any(self.programs):
             warming.before_counting()
@@ -100,11 +110,5 @@ def make_census_plan(problem: Problem, request: Request, symmetry: bool) -> Cens
     for term in terms(replace(problem, kind="closed" if problem.kind == "closed" else "open"))[:1]:
         Form(problem, term)  # It refuses crossings before a layout is sought.
     plan = CensusPlan(*planned(problem, request, symmetry), problem=problem)
-    for pins in range(1, _MOST_PINS + 1):
-        if max(map(plan.cost, plan.shards()), default=0) > _LONGEST_SECONDS:
-            plan = plan.with_layouts(partial(_pinned, pins))
-    return plan
-
-
-def _pinned(pins: int, layout: Layout) -> Layout:
-    return replace(layout, pins=min(max(layout.pins, pins), len(layout.cut)))
+    pins = max(map(plan.pins_needed, range(len(plan.terms))), default=0)
+    return plan.with_layouts(lambda each: replace(each, pins=min(max(each.pins, pins), len(each.cut))))

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from math import comb
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,10 @@ import numpy as np
 from tour_engine.frontier import join
 from tour_engine.frontier.census import lifting
 from tour_engine.frontier.census.labels import MARK_BITS, Changes
-from tour_engine.frontier.census.lifting import SUM, Change, Lifted, Nodes
+from tour_engine.frontier.census.lifting import SUM, Change, Lifted, Line, Nodes
 from tour_engine.frontier.joining import new_dense, numbering, whole
 from tour_engine.frontier.layout import Pins
-from tour_engine.frontier.pairings import SLIDE, operation
+from tour_engine.frontier.pairings import SLIDE, count_bits_for, operation
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.schedule import Schedule, Stage, bits_of, make_schedule
 from tour_engine.frontier.sweeper import Level, Sweeper
@@ -29,11 +30,11 @@ from tour_engine.native.bits import Array
 from tour_engine.plans import ShardTooLarge
 
 _SWEEPS_SHARE = 0.5
-_NODES_A_SLICE = 1 << 13
+_NODES_A_SLICE = 1 << 14
 _MOST_TERMS = 1 << 17
 """Of one sum of counts: see `Tuning.count_bits`."""
-_WORDS_A_PAIR = 16
-"""What numpy takes, outside the workspace, to list a pair of nodes."""
+_WORDS_A_SUM = 8
+"""What numpy takes, outside the workspace, for each sum of one half with each of the other."""
 _NO_CHANGE = Change(np.zeros((0, 3), np.int64), np.zeros((1, 0, 1, 2), np.int64), np.zeros(1, np.int64), 1)
 
 
@@ -90,7 +91,9 @@ def _one_pass(
     for some in (slice(*bounds) for bounds in pairwise(cuts)):
         patterns, marked = schedule.patterns[some], []
         for swept, places, markings in zip(halves, schedule.places, changes.markings, strict=True):
-            for number, change in enumerate(markings):
+            growths = [(_growth(each, patterns), each) for each in markings]
+            needed = [each for growth, each in sorted(growths, key=itemgetter(0)) if growth]
+            for number, change in enumerate(needed or [_NO_CHANGE]):
                 copying = _copying(
                     np.arange(len(patterns)) if number else places[some], patterns, schedule.pairs
                 )
@@ -102,6 +105,12 @@ def _one_pass(
             found[key] += cycles << scale
         sweeper.space.limits.advance((1 - _SWEEPS_SHARE) / (len(cuts) - 1))
     return found, exact
+
+
+def _growth(marking: Change, patterns: Array) -> int:
+    """Roughly the nodes that it adds, which every later marking has to copy."""
+    loose_ends = int((patterns[:, None] >> marking.fields[:, 2] & 1).sum())
+    return loose_ends * (1 + int((marking.table[..., 0] > 0).sum()))
 
 
 def _copying(sources: Array, patterns: Array, most_pairs: int) -> Stage:
@@ -156,40 +165,44 @@ def _lifted(space: Workspace, source: Nodes, stage: Stage, change: Change) -> Li
 def _joined(
     sweeper: Sweeper, first: _Swept, second: _Swept, patterns: Array, weights: Array
 ) -> Iterator[tuple[int, int]]:
-    space, (ours, theirs, _room) = (
-        sweeper.space,
-        _meeting_nodes(sweeper.space, first.nodes, second.nodes, patterns),
+    """Each node of the first half is joined just once, with the states of all the nodes that it meets."""
+    space, bits = sweeper.space, count_bits_for(sweeper.pairs)
+    ours, theirs, runs = _meeting_nodes(space, first.nodes, second.nodes, patterns)
+    our_sums, rows = np.unique(first.nodes.tags[ours, SUM], return_inverse=True)
+    their_sums, columns = np.unique(second.nodes.tags[theirs, SUM], return_inverse=True)
+    before = numbering(blocks := second.level.blocks[theirs])
+    if (size := int(before[-1])) >> bits:
+        raise ShardTooLarge
+    line = Line(space.take(size, np.uint64), space.take(size), space.take(size, np.int32))
+    lifting.line_up(space.words, blocks, second.level.bits, columns, line, bits)
+    _room = space.take(_WORDS_A_SUM * len(our_sums) * len(their_sums))
+    sums, groups = np.unique(np.add.outer(our_sums, their_sums).ravel(), return_inverse=True)
+    groups, totals = groups.reshape(len(our_sums), len(their_sums)), np.zeros((len(sums), 3), np.uint64)
+    places, runs = (
+        first.nodes.starts.searchsorted(ours, "right") - 1,
+        space.address(line.states) + before[runs],
     )
-    if not len(ours):
-        return
-    places = first.nodes.starts.searchsorted(ours, "right") - 1
-    keys, groups = np.unique(
-        first.nodes.tags[ours, SUM] + second.nodes.tags[theirs, SUM], return_inverse=True
-    )
-    blocks, totals = second.level.blocks[theirs], np.zeros((len(keys), 3), np.uint64)
-    states, dense = numbering(blocks), new_dense(sweeper)
+    states, dense = numbering(runs), new_dense(sweeper)
     for a, b in pairwise(space.cuts(states)):
         space.limits.poll()
-        own = first.level.blocks[ours[a:b]], blocks[a:b], patterns[places[a:b]]
-        meeting = join.Meeting(space.words, *own, first.level.bits, second.level.bits)
+        own = first.level.blocks[ours[a:b]], runs[a:b], patterns[places[a:b]]
+        meeting = join.Meeting(space.words, *own, first.level.bits, bits)
         ways, spare = space.take(int(states[b] - states[a]), np.uint64), space.take(join.spare_words(meeting))
         with sweeper.tools() as tools:
             join.completions(meeting, space.address(spare), tools, dense, ways)
-        lifting.add_up(meeting, weights[places[a:b]], ways, groups[a:b], totals)
-    yield from zip(keys.tolist(), map(whole, totals.tolist()), strict=True)
+        lifting.add_up(meeting, line, weights[places[a:b]], ways, rows[a:b], groups, totals)
+    found = totals.any(axis=1)
+    yield from zip(sums[found].tolist(), map(whole, totals[found].tolist()), strict=True)
 
 
-def _meeting_nodes(
-    space: Workspace, first: Nodes, second: Nodes, patterns: Array
-) -> tuple[Array, Array, Array]:
-    """Each pair of nodes with the same pattern and marks, and the workspace's share that stands for them.
+def _meeting_nodes(space: Workspace, first: Nodes, second: Nodes, patterns: Array) -> tuple[Array, ...]:
+    """Each half's nodes that meet any, and for each of the first's the run of the second's that it meets.
 
-    Without their sums, such nodes are lifted to one, whose links list the first half's and then the rest.
+    Nodes meet if they have the same pattern and marks. Without their sums, such nodes are lifted to one.
     """
     size, count = len(patterns), len(first.tags)
-    starts = np.concatenate([first.starts[:-1], count + second.starts])
     both = Nodes(
-        starts,
+        np.concatenate([first.starts[:-1], count + second.starts]),
         space.joined([first.tags.ravel(), second.tags.ravel()]).reshape(-1, 2),
         np.concatenate([first.blocks, second.blocks]),
     )
@@ -198,9 +211,9 @@ def _meeting_nodes(
     stage = Stage(sources, np.arange(0, 2 * size + 1, 2, dtype=np.uint32), patterns, 0, 0.0)
     lifted = _lifted(space, both, stage, _NO_CHANGE)
     nodes, firsts = lifted.links >> SOURCE_SHIFT, lifted.firsts.astype(np.int64)
-    theirs = np.diff(np.concatenate([[0], (nodes >= count).cumsum()])[firsts])
-    pairs = (np.diff(firsts) - theirs) * theirs
-    room = space.take(_WORDS_A_PAIR * int(pairs.sum()))
-    group = np.arange(len(pairs)).repeat(pairs)
-    a, b = np.divmod(np.arange(len(group)) - (pairs.cumsum() - pairs)[group], theirs[group])
-    return nodes[firsts[group] + a], nodes[firsts[group + 1] - 1 - b] - count, room
+    sizes, is_theirs = np.diff(firsts), nodes >= count
+    # The first half's nodes come first among the links.
+    meets = (~is_theirs[firsts[:-1]] & is_theirs[firsts[1:] - 1]).repeat(sizes)
+    ours, theirs = meets & ~is_theirs, meets & is_theirs
+    before, group = np.concatenate([[0], theirs.cumsum()])[firsts], np.arange(len(sizes)).repeat(sizes)[ours]
+    return nodes[ours], nodes[theirs] - count, np.stack([before[group], before[group + 1]], axis=1)

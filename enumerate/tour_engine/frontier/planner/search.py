@@ -45,9 +45,9 @@ So its search is short, unless more effort is asked for.
 _YEARS_SECONDS = 5e5
 """Cut to fit memory, a count this long takes years, and its refusal should come quickly."""
 
-_CUT_TRIALS = 1200
-_SECONDS_PER_CUT = 1e-4 + 6e-7 * _CUT_TRIALS
-_SECONDS_PER_CUT_VERTEX = 1e-6
+_CUT_TRIALS, _PATIENT_CUT_TRIALS = 1200, 5000
+"""The second is for a large graph whose cuts so far are dear, as a short search may miss its best by far."""
+_SECONDS_PER_CUT, _SECONDS_PER_CUT_TRIAL, _SECONDS_PER_CUT_VERTEX = 1e-4, 6e-7, 1e-6
 _GATHERING_SHARE = 0.2
 """The part of the budget that goes on finding cuts."""
 _ALL_GROUPS_EVERY = 4
@@ -133,8 +133,12 @@ class _Search:
 
     def cut_for(self, group: Group) -> Cut | None:
         """A cut that this group keeps. Where the lightest is barred, ever shorter searches find others."""
-        trials = _CUT_TRIALS
-        self.spent += _SECONDS_PER_CUT + _SECONDS_PER_CUT_VERTEX * self.terrain.cycles.size
+        is_dear = min((draft.seconds for draft in self.drafts), default=0) > _LONG_SECONDS
+        trials, size = (
+            _PATIENT_CUT_TRIALS if self.terrain.large and is_dear else _CUT_TRIALS,
+            self.terrain.cycles.size,
+        )
+        self.spent += _SECONDS_PER_CUT + _SECONDS_PER_CUT_TRIAL * trials + _SECONDS_PER_CUT_VERTEX * size
         while (cut := search_cut(self.terrain, group, trials)) and self.barred(cut):
             if trials == 0:
                 return None
