@@ -42,6 +42,7 @@ GROUPS = {
         Target("6x1..50 --kind closed", 15),
         Target("7x1..42 --kind closed", 600, 12 * GIB),
     ],
+    "lengths": [Target("7x7 --kind closed --length any", 60), Target("6x6 --kind open --length any", 10)],
     "cold": [COLD],
 }
 
@@ -58,7 +59,7 @@ def median(words: str, repeats: int, jobs: int = 2) -> Measurement:
 
 
 def warm_up() -> None:
-    for words in ("6x6 --engine prefix", "6x7 --engine frontier", "3x1..60", "5x20"):
+    for words in ("6x6 --engine prefix", "6x7 --engine frontier", "3x1..60", "5x20", "5x5 --length any"):
         count(words)
 
 

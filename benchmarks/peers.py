@@ -2,7 +2,7 @@
 
 A peer is NAME=COMMAND. These stand for parts of the question in the command:
 
-  {rows} {cols} {kind}   the board, and closed or open
+  {rows} {cols} {kind}   the board, and closed or open; or cycles or paths, which have any length
   {edges}                a file with the knight's moves, two square numbers from 0 on each line
 
 Write NAME:closed=COMMAND or NAME:open=COMMAND for a program that counts one kind. A peer is right if its
@@ -28,18 +28,25 @@ from tour_engine.model.board import Board
 
 COUNTS = ["5x5:open", "6x7:closed", "6x8:closed", "6x7:open", "7x8:closed", "7x7:open", "8x8:closed"]
 JOBS = 2
+KINDS = {"closed": "closed", "open": "open", "cycles": "closed --length any", "paths": "open --length any"}
 
 
-def graphillion(rows: int, cols: int, kind: str) -> int:
-    """The undirected count, by Graphillion's own greedy order of the edges."""
+def graphillion(rows: int, cols: int, kind: str, order: str) -> int:
+    """The undirected count. `order` is one of Graphillion's own, or a file with a row and column a line."""
     from graphillion import GraphSet
 
-    graph = Board(rows, cols).graph
-    edges = [(u + 1, v + 1) for u, v in graph.edges]
-    if kind == "open":  # Paths are the cycles through one more vertex, joined to all.
-        edges += [(graph.size + 1, v + 1) for v in range(graph.size)]
-    GraphSet.set_universe(edges)
-    return int(GraphSet.cycles(is_hamilton=True).len())
+    edges = [(u + 1, v + 1) for u, v in Board(rows, cols).graph.edges]
+    if kind in ("open", "paths"):  # Paths are the cycles through one more vertex, joined to all.
+        edges += [(v + 1, rows * cols + 1) for v in range(rows * cols)]
+    if order not in ("greedy", "bfs", "dfs", "as-is"):
+        squares = [
+            int(r) * cols + int(c) + 1 for r, c in map(str.split, Path(order).read_text().splitlines())
+        ]
+        edges.sort(key=lambda edge: sorted(map([*squares, rows * cols + 1].index, edge)))
+        order = "as-is"
+    GraphSet.set_universe(edges, traversal=order)
+    cycles = GraphSet.cycles(is_hamilton=kind in ("closed", "open"))
+    return int((cycles.including(rows * cols + 1) if kind == "paths" else cycles).len())
 
 
 def compare(ours: Measurement, theirs: Measurement, answers: set[str]) -> str:
@@ -66,26 +73,26 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=3, help="runs of knight-tours to take the median of")
     parser.add_argument("--no-graphillion", action="store_true")
-    parser.add_argument("--graphillion", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--order", action="append", help="Graphillion's: greedy, bfs, dfs, as-is or a file")
+    parser.add_argument("--graphillion", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.graphillion:
-        rows, cols, kind = options.graphillion
-        print(graphillion(int(rows), int(cols), kind))
+        rows, cols, kind, order = options.graphillion
+        print(graphillion(int(rows), int(cols), kind, order))
         return
-    counts = [re.fullmatch(r"([0-9]+)x([0-9]+):(closed|open)", text) for text in options.count or COUNTS]
+    counts = [re.fullmatch(rf"(\d+)x(\d+):({'|'.join(KINDS)})", text) for text in options.count or COUNTS]
     if not all(counts) or not all("=" in peer for peer in options.peer):
         parser.error("write a count as 7x8:closed, and a peer as NAME=COMMAND")
     peers = [(name, shlex.split(command)) for name, command in (peer.split("=", 1) for peer in options.peer)]
     if not options.no_graphillion:
         if find_spec("graphillion"):
-            peers.append(
-                ("Graphillion", [sys.executable, __file__, "--graphillion", "{rows}", "{cols}", "{kind}"])
-            )
+            command = [sys.executable, __file__, "--graphillion", "{rows}", "{cols}", "{kind}"]
+            peers += [(f"Graphillion, {order}", [*command, order]) for order in options.order or ["greedy"]]
         else:
             print("Graphillion is not installed, and is left out.")
     warm_up()
     for rows, cols, kind in (match.groups() for match in counts if match):
-        ours = median(f"{rows}x{cols} --kind {kind} --undirected", options.repeats, JOBS)
+        ours = median(f"{rows}x{cols} --kind {KINDS[kind]} --undirected", options.repeats, JOBS)
         tours = int(json.loads(ours.stdout)["tours"])
         print(f"{kind} {rows}x{cols} = {tours} undirected\n  {'knight-tours':14} {ours}", flush=True)
         with tempfile.TemporaryDirectory() as folder:

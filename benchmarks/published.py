@@ -41,15 +41,16 @@ class Batch:
 
 
 def _options(question: Question) -> str:
-    columns = vars(question.row)
-    names = ("piece", "kind", "directed", "distinct", "start", "symmetry")
+    columns = vars(question.row) | {"length": question.row.lengths}
+    names = ("piece", "wrap", "kind", "directed", "distinct", "start", "end", "symmetry", "length", "where")
     return "".join(f"{name} = {json.dumps(columns[name])}\n" for name in names if columns[name] is not None)
 
 
 def cost_alone(question: Question) -> float:
     """The guess of a quick plan, which is enough for ordering."""
+    settings = Settings() if question.where else Settings(engine="frontier", effort=0.1)
     try:
-        plan, _ = plans.choose_plan(question, "count", Settings(engine="frontier", effort=0.1), [])
+        plan, _ = plans.choose_plan(question, "count", settings, [])
     except TooLarge:
         return float("inf")
     return plans.total_cost(plan)
@@ -78,9 +79,9 @@ def batches(questions: list[Question]) -> list[Batch]:
     return joined
 
 
-def reproduce(results: Path, minutes: float, memory: str | None) -> int:
+def reproduce(results: Path, minutes: float, memory: str | None, sources: tuple[str, ...]) -> int:
     deadline = time.monotonic() + 60 * minutes
-    entries = published.shipped().entries
+    entries = [each for each in published.shipped().entries if each[1].reference.startswith(sources or "")]
     counts = Counts(results)
 
     def statuses(question: Question) -> set[str]:
@@ -116,12 +117,15 @@ def reproduce(results: Path, minutes: float, memory: str | None) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="such as A234623; by default all")
     parser.add_argument("--minutes", type=float, default=45, help="the time budget (45)")
     parser.add_argument("--memory", help="as for knight-tours count")
     parser.add_argument("--results", type=Path, help="by default, a temporary folder")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        return reproduce(options.results or Path(folder), options.minutes, options.memory)
+        return reproduce(
+            options.results or Path(folder), options.minutes, options.memory, tuple(options.sources)
+        )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import knight_tours as kt
 from knight_tours import BadInput
 from knight_tours.formats.questions import make_question
 from knight_tours.published import values as published
@@ -152,3 +153,20 @@ def test_terms_of_any_length():
 @given(st.dictionaries(st.integers(1, 9999), st.integers(0, 10**90), min_size=1))
 def test_b_files_read_back(terms):
     assert parse_terms("".join(f"{n} {tours}\n" for n, tours in terms.items()), SIX, "f") == terms
+
+
+def test_the_tours_with_the_fewest_moves_of_a_slope_are_a_quarter_of_those_of_any_slope():
+    """Knuth's 59124 are for any of the four slopes. Two corners force two moves of each."""
+
+    def beyond_the_corners(down, right):
+        starts = [(r, c) for r in range(8) for c in range(8) if 0 <= r + down < 8 and c + right < 8]
+        moves = [((r, c), (r + down, c + right)) for r, c in starts]
+        return [move for move in moves if not any({r, c} <= {0, 7} for r, c in move)]
+
+    def count(*slopes):
+        avoid = [move for slope in slopes for move in beyond_the_corners(*slope)]
+        return kt.count("8x8", kind="closed", avoid=avoid, engine="prefix", jobs=1)
+
+    known = kt.known().query("where == 'slope_27 == 2'")["tours"].tolist()
+    assert known == [count((-1, 2))] == [59124 // 4]
+    assert [count((-1, 2), other) for other in ((-2, 1), (1, 2), (2, 1))] == [0, 0, 0]
