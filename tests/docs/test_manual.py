@@ -62,7 +62,7 @@ def test_the_examples_in_the_help_have_only_options_that_exist():
     assert len(lines) > 40
     for name, words in lines:
         flags = {flag.replace("-", "_") for flag in re.findall(r"(?<!\S)--?([a-z][\w-]*)", words)}
-        assert flags <= {*COMMANDS[name].options, "json", "undirected"}, words
+        assert flags <= {*COMMANDS[name].options, "json", "csv", "undirected"}, words
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)

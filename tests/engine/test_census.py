@@ -90,6 +90,13 @@ def test_the_engines_agree_on_larger_boards(problem, tuning):
     assert len(expected) > 3 and census_of(replace(frontier.make_plan(problem), tuning=tuning)) == expected
 
 
+def test_a_cut_with_one_pair_of_loose_ends_keeps_its_sums_apart():
+    """Such a pairing's rank has no bits."""
+    graph = Board(1, 6, leaps=((0, 1), (0, 2)), wrap="columns").graph
+    problem = Problem(graph, "closed", False, avoid=((0, 1), (4, 5)), lengths=(3, 3))
+    assert census_of(frontier.make_plan(problem, pins=0)) == {(): len(naive.tours_of(problem))} == {(): 4}
+
+
 @pytest.mark.parametrize("engine", [frontier, prefix])
 def test_a_shard_is_the_sum_of_its_children(engine):
     plan = engine.make_plan(asked(Board(6, 6), "closed", "angle_90"))

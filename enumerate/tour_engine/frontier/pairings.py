@@ -50,8 +50,8 @@ class Tools(NamedTuple):
 
 
 def count_bits_for(pairs: int) -> int:
-    """The bits of a state that the rank of this many pairs leaves."""
-    return 64 - int(PAIRINGS[pairs] - 1).bit_length()
+    """The bits of a state that the rank of this many pairs leaves. A shift by all 64 would be undefined."""
+    return min(62, 64 - int(PAIRINGS[pairs] - 1).bit_length())
 
 
 def operation(kind: int, pairs: int, i: int, j: int) -> int:
