@@ -98,7 +98,7 @@ def parse_memory(amount: object) -> int:
     text = str(amount).strip().lower()
     try:
         size = parse_size(text, binary=not text.endswith("b"))
-    except (InvalidSize, OverflowError):
+    except (InvalidSize, OverflowError, ValueError):
         raise BadInput(f"{quote(amount)} is not an amount of memory such as 8GiB or 500MB") from None
     if size < 1 << 20:
         raise BadInput(f"memory {quote(amount)} is only {size:,} bytes: write it with a unit, as in 8GiB")

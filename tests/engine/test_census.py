@@ -90,6 +90,11 @@ def test_the_engines_agree_on_larger_boards(problem, tuning):
     assert len(expected) > 3 and census_of(replace(frontier.make_plan(problem), tuning=tuning)) == expected
 
 
+def test_a_short_path_has_features_on_a_board_without_symmetries():
+    features = Features(Board(2, 3, frozenset({(0, 0)}))).of(np.array([[1, 2]], np.int16), closed=False)
+    assert (features["crossings"].tolist(), features["symmetries"].tolist()) == ([0], ["none"])
+
+
 def test_a_cut_with_one_pair_of_loose_ends_keeps_its_sums_apart():
     """Such a pairing's rank has no bits."""
     graph = Board(1, 6, leaps=((0, 1), (0, 2)), wrap="columns").graph

@@ -4,7 +4,7 @@ import io
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from knight_tours import BadInput, KnightToursError, TooLarge
@@ -180,6 +180,7 @@ def test_masks_read_back(rows, cols, holes):
 
 
 @given(st.text() | st.text('.#X1 ,\t\n"+x'), st.none() | st.text('X1," ', max_size=2))
+@example("\u00b9", None)
 def test_any_text_gives_a_result_or_a_clear_error(text, free):
     readers = parse_sizes, parse_memory, parse_piece, lambda t: parse_square(t, 8, 8)
     for reader in (*readers, lambda t: parse_mask(t, free=free).squares):

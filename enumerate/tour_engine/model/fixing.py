@@ -1,6 +1,6 @@
 """Which symmetries fix given tours, for whole arrays of tours at once. A tour is a row of vertices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ Tours = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 
-def steps_of(tours: Tours, vertices: int) -> Tours:
-    """For each tour and vertex, its step from 0. A vertex that is not visited is far from every step."""
+def steps_of(tours: Tours, asked: Iterable[int]) -> Tours:
+    """For each tour and vertex, its step from 0. One that is `asked` for but not visited is far from all."""
+    vertices = 1 + max([int(tours.max(initial=0)), *asked])
     steps = np.full((len(tours), vertices), -2 - tours.shape[1], tours.dtype)
     np.put_along_axis(steps, tours, np.arange(tours.shape[1], dtype=tours.dtype), axis=1)
     return steps
@@ -33,7 +34,7 @@ def by_length(tours: Tours) -> Iterator[tuple[NDArray[np.intp], Tours]]:
 
 def ways(tours: Tours, images: Sequence[Permutation | Tours], closed: bool) -> NDArray[np.int8]:
     """For each symmetry and tour: 1 if it fixes the tour, -1 if it fixes but reverses it, and otherwise 0."""
-    size, steps = tours.shape[1], steps_of(tours, max([tours.shape[1], *map(len, images)]))
+    size, steps = tours.shape[1], steps_of(tours, (len(image) - 1 for image in images))
     found = np.zeros((len(images), len(tours)), np.int8)
     for result, each in zip(found, images, strict=True):
         image = np.asarray(each, tours.dtype)
@@ -51,7 +52,7 @@ def ways(tours: Tours, images: Sequence[Permutation | Tours], closed: bool) -> N
 
 def make_moves(tours: Tours, moves: Sequence[Edge], closed: bool) -> Flags:
     """Whether each tour makes all these moves."""
-    steps = steps_of(tours, 1 + max([int(tours.max(initial=0)), *map(max, moves)]))
+    steps = steps_of(tours, map(max, moves))
     apart = np.abs(steps[:, [u for u, _ in moves]] - steps[:, [v for _, v in moves]])
     return np.asarray(((apart == 1) | (closed & (apart == tours.shape[1] - 1))).all(axis=1))
 
