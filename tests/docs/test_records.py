@@ -1,5 +1,7 @@
 """The committed records open, whole, and agree with their b-files and their own shards."""
 
+import re
+from itertools import chain
 from pathlib import Path
 
 import knight_tours as kt
@@ -18,11 +20,12 @@ def test_the_records_pass_check_with_their_bfiles(cli):
 
 
 def test_each_evidence_page_has_its_count_its_confirmations_and_its_plans():
-    runs, pages = kt.load(RECORDS, runs=True), sorted(RECORDS.glob("evidence/*.md"))
-    assert pages
-    for path in pages:
-        title, _, page = path.read_text(encoding="utf-8").partition("\n")
-        own = runs[runs["label"] == title.removeprefix("# The count of ")]
+    runs, paths = kt.load(RECORDS, runs=True), sorted(RECORDS.glob("evidence/*.md"))
+    parts = [re.split(r"(?m)^#+ The count of ", path.read_text(encoding="utf-8"))[1:] for path in paths]
+    assert parts and all(parts)
+    for part in chain(*parts):
+        title, _, page = part.partition("\n")
+        own = runs[runs["label"] == title]
         assert len(own) and all(f"**{tours}**" in page for tours in own["tours"])
         agreeing = own["confirmations"].min()
         assert (f"confirmed by {agreeing} independent runs" if agreeing > 1 else "counted once") in page
