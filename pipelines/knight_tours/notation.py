@@ -63,6 +63,11 @@ def piece_name(leaps: Leaps) -> str:
     )
 
 
+def piece_noun(name: str) -> str:
+    """For a sentence, as in `the knight` or `the 3,4 leaper`."""
+    return name if name in PIECES else f"{name} leaper"
+
+
 def named_piece(name: str) -> Leaps:
     parts = (PIECES.get(part) or [tuple(map(int, part.split(",")))] for part in name.split("+"))
     return tuple(leap for part in parts for leap in part)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import isqrt
 from typing import NamedTuple
 
-from knight_tours.notation import PIECES, named_piece, size_name
+from knight_tours.notation import named_piece, piece_noun, size_name
 from knight_tours.options import Options, QuestionOptions, options_of
 from knight_tours.question import Question
 from knight_tours.text import quote
@@ -43,7 +43,7 @@ class Sequence:
     @property
     def title(self) -> str:
         sort = "distinct" if self.distinct else "directed" if self.directed else "undirected"
-        piece = f"{self.piece}'s" if self.piece in PIECES else f"{self.piece} leaper's"
+        piece = f"{piece_noun(self.piece)}'s"
         further = {
             "symmetry": self.symmetry,
             "length": self.length,

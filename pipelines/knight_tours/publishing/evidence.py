@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from knight_tours.notation import piece_noun
 from knight_tours.published.known import is_published
 from knight_tours.published.sequences import SEQUENCES
 from knight_tours.publishing.cross_checks import Check
@@ -135,7 +136,7 @@ def _definition(row: Count) -> str:
     if row.rows is not None:
         shape = f"the board `{row.mask}` (`#` is a hole)" if row.mask else f"the {_text(row.board)} board"
         graph = f"The {row.squares:,} squares of {shape} are the vertices of a graph, whose edges are the "
-        graph += f"moves of the {row.piece}."
+        graph += f"moves of the {piece_noun(str(row.piece))}."
     same = "A tour and its reverse count as " + ("two." if row.directed else "one.")
     same += " So do its images under the board's symmetries." * row.distinct
     same += " Where a cycle starts makes no difference." * (
