@@ -48,7 +48,7 @@ def _options(question: Question) -> str:
 
 def cost_alone(question: Question) -> float:
     """The guess of a quick plan, which is enough for ordering."""
-    settings = Settings() if question.where else Settings(engine="frontier", effort=0.1)
+    settings = Settings() if question.where or question.lengths else Settings(engine="frontier", effort=0.1)
     try:
         plan, _ = plans.choose_plan(question, "count", settings, [])
     except TooLarge:
