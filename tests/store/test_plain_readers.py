@@ -45,8 +45,9 @@ def test_the_records_in_plain_pandas():
     short = sorted(tours for tours in exact["tours"] if tours < 10**38)
     assert list(plain["tours"].dropna().sort_values()) == short
     assert (plain["tours"] > 9862).sum() == sum(tours > 9862 for tours in short)
-    spent = kt.shards(RECORDS).groupby(["label", "plan"])["cpu_seconds"].sum()
-    stored = plain.groupby(["label", "plan"])["cpu_seconds"].sum()
+    spent = kt.shards(RECORDS).groupby("plan")["cpu_seconds"].sum()
+    # Different questions on 1x1 have the same, empty plan.
+    stored = plain.query("squares > 1").groupby("plan")["cpu_seconds"].sum()
     both = spent.index.intersection(stored.index)
     assert len(both) > 20 and list(stored[both]) == pytest.approx(list(spent[both]), rel=0.01)
 
