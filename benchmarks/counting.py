@@ -47,10 +47,12 @@ GROUPS = {
 }
 
 
-def count(words: str, *, jobs: int = 2, env: dict[str, str] | None = None) -> Measurement:
-    """One count into an empty folder. The command itself fails on a mismatch."""
+def count(
+    words: str, *, jobs: int = 2, env: dict[str, str] | None = None, command: str = "count"
+) -> Measurement:
+    """One count or census into an empty folder. The command itself fails on a mismatch."""
     with tempfile.TemporaryDirectory() as results:
-        return knight_tours("count", *words.split(), "--jobs", jobs, "--results", results, "--json", env=env)
+        return knight_tours(command, *words.split(), "--jobs", jobs, "--results", results, "--json", env=env)
 
 
 def median(words: str, repeats: int, jobs: int = 2) -> Measurement:

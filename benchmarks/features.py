@@ -6,11 +6,10 @@ The census itself fails if its rows differ from a published value. pipelines/cen
 import json
 import shlex
 import sys
-import tempfile
 
 from measure import Measurement, knight_tours, verdict
 
-from counting import median
+from counting import count, median
 
 TIMES_THE_COUNT, SLOPE_SECONDS = 10, 180
 UNCROSSED = "--length any --where 'crossings == 0' --most length"
@@ -23,8 +22,7 @@ SEARCHES = {
 
 
 def census(words: str) -> Measurement:
-    with tempfile.TemporaryDirectory() as results:
-        return knight_tours("census", *words.split(), "--kind", "closed", "--jobs", 2, "--results", results)
+    return count(f"{words} --kind closed", command="census")
 
 
 def main() -> int:
