@@ -3,8 +3,8 @@
 Two pairings close into one cycle when FUSE 0 j, for each digit j of the second's rank in turn, never drops
 the first. So a whole block is joined by contraction: for each j, apply FUSE 0 j to the first block, and
 recurse with the slice of the second that has that digit. Large blocks of up to DENSE_PAIRS pairs do this
-on dense vectors, eight blocks at once; small ones test their pairings one by one; blocks with more pairs
-are first contracted as lists, whose equal ranks are added up on the way.
+on dense vectors, eight blocks at once. Small ones of up to SIGNATURE_PAIRS compare each pairing with each,
+by `rank_tables.signatures`. The others are first contracted as lists, whose equal ranks are added up.
 
 A block has no more states than ranks, so a sum of its counts fits in the 64 bits of a state.
 """
@@ -14,17 +14,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tour_engine.frontier.blocks import block, map_block, sort
-from tour_engine.frontier.pairings import ARRAY_PAIRS, FUSE, PAIRINGS, SLIDE, Tools, apply, encode
+from tour_engine.frontier.pairings import ARRAY_PAIRS, FUSE, PAIRINGS, SLIDE, Tools, encode
 from tour_engine.frontier.words import LOOSE, pack, pairs_in, unpack
-from tour_engine.native.bits import Array, multiply_high, popcount, signed, unsigned
+from tour_engine.native.bits import Array, multiply_high, popcount, unsigned
 from tour_engine.native.jit import bare_kernel, helper
-from tour_engine.native.vectors import LANES, add, load, store
+from tour_engine.native.vectors import LANES, add, both, if_odd, load, store, words_of
 
-DENSE_PAIRS = 6
-VECTOR = np.concatenate(([0], np.cumsum(PAIRINGS[: DENSE_PAIRS + 1]))) * LANES
+DENSE_PAIRS, SIGNATURE_PAIRS = 6, 7
+_FEWER = np.concatenate(([0], np.cumsum(PAIRINGS[:SIGNATURE_PAIRS])))
+"""By number of pairs, how many pairings have fewer."""
+VECTOR = _FEWER * LANES
 """Where each number of pairs has its dense vector."""
-_DENSE_FROM = np.array([0, 0, 0, 6, 30, 250, 2500])
+_DENSE_FROM = np.array([0, 0, 0, 60, 500, 8000, 120_000, 2_000_000])
 """The product of two blocks' sizes from which dense vectors are the faster."""
+_MERGED_FROM = 1000
+"""A shorter list seldom has equal ranks."""
 
 Job = tuple[int, int, int, int]
 """A run of the second half's words, the rank that its slice counts from, and where its results start."""
@@ -34,12 +38,14 @@ class Dense(NamedTuple):
     """Dense joins waiting for their lanes to fill. `inputs` and `waiting` are all zero between joins.
 
     `sources[source_start[k]:]` lists, for each j and each rank after FUSE 0 j, the 2k - 2 ranks before it,
-    times LANES. `jobs[k, lane]` is a `Job`. `lists[k]` is the run of words that holds a first half's block,
-    contracted to k pairs.
+    times LANES. `jobs[k, lane]` is a `Job`. `lists[k]` has the run of words that holds a first half's block,
+    contracted to k pairs, and the digits by which it was. `lanes` is room for one vector.
     """
 
     sources: Array
     source_start: Array
+    signatures: Array
+    lanes: Array
     inputs: Array
     partial: Array
     outputs: Array
@@ -115,39 +121,35 @@ def _run_dense(words: Array, bits: int, dense: Dense, pairs: int, out: Array) ->
 
 
 @helper
-def closes(first: int, second: int, pairs: int, tools: Tools) -> bool:
-    """Whether two pairings make one cycle. Without pairs, one half has closed a cycle by itself."""
-    for level in range(pairs, 1, -1):
-        digit = signed(unsigned(second) // unsigned(PAIRINGS[level - 1]))
-        second -= digit * PAIRINGS[level - 1]
-        first = apply(encode(FUSE, level, 0, digit + 1), first, tools)
-        if first < 0:
-            return False
-    return True
+def _compare(meeting: Meeting, pairs: int, job: Job, dense: Dense, out: Array) -> None:
+    """Join the list of so many pairs with a job's words by their signatures, a word in each lane."""
+    first, (low, high, base, results) = block(meeting.words, dense.lists, pairs), job
+    ours, theirs = dense.signatures[0, _FEWER[pairs] :], dense.signatures[1, _FEWER[pairs] :]
+    for at in range(low, high, LANES):
+        some = meeting.words[at : min(at + LANES, high)]
+        for lane, state in enumerate(some):
+            dense.lanes[unsigned(lane)] = theirs[unsigned(unpack(state, meeting.second_bits)[0] - base)]
+        signatures, totals = load(dense.lanes, 0), words_of(0)
+        for state in first:
+            rank, count = unpack(state, meeting.first_bits)
+            totals = add(totals, if_odd(both(signatures, words_of(ours[unsigned(rank)])), words_of(count)))
+        store(dense.lanes, 0, totals)
+        for lane in range(len(some)):
+            out[unsigned(results + at - low + lane)] = dense.lanes[unsigned(lane)]
 
 
 @helper
-def _join_slice(meeting: Meeting, pairs: int, job: Job, tools: Tools, dense: Dense, out: Array) -> None:
-    """Join the list of at most DENSE_PAIRS pairs with a job's words, at once or in the next free lane."""
-    words, first = meeting.words, block(meeting.words, dense.lists, pairs)
-    low, high, base, results = job
-    if pairs >= 3 and len(first) * (high - low) >= _DENSE_FROM[pairs]:
-        lane = dense.waiting[pairs]
-        for state in first:
-            rank, count = unpack(state, meeting.first_bits)
-            dense.inputs[unsigned(VECTOR[pairs] + rank * LANES + lane)] += unsigned(count)
-        for field in range(len(job)):
-            dense.jobs[pairs, lane, field] = job[field]
-        dense.waiting[pairs] += 1
-        if lane == LANES - 1:
-            _run_dense(words, meeting.second_bits, dense, pairs, out)
-        return
-    for at in range(low, high):
-        second, total = unpack(words[unsigned(at)], meeting.second_bits)[0] - base, unsigned(0)
-        for state in first:
-            rank, count = unpack(state, meeting.first_bits)
-            total += unsigned(count * closes(rank, second, pairs, tools))
-        out[unsigned(results + at - low)] = total
+def _enqueue(meeting: Meeting, pairs: int, job: Job, dense: Dense, out: Array) -> None:
+    """Join the list of so many pairs with a job's words in the next free lane of the dense vectors."""
+    lane = dense.waiting[pairs]
+    for state in block(meeting.words, dense.lists, pairs):
+        rank, count = unpack(state, meeting.first_bits)
+        dense.inputs[unsigned(VECTOR[pairs] + rank * LANES + lane)] += unsigned(count)
+    for field in range(len(job)):
+        dense.jobs[pairs, lane, field] = job[field]
+    dense.waiting[pairs] += 1
+    if lane == LANES - 1:
+        _run_dense(meeting.words, meeting.second_bits, dense, pairs, out)
 
 
 @helper
@@ -170,44 +172,48 @@ def _add_up(states: Array, bits: int, tools: Tools) -> int:
 
 @helper
 def _contract_lists(
-    meeting: Meeting, pairs: int, rank: int, previous: int, spare: int, tools: Tools, lists: Array
+    meeting: Meeting, pairs: int, left: int, rank: int, spare: int, tools: Tools, lists: Array
 ) -> None:
-    """Contract the first block by a rank's leading digits, keeping what the `previous` rank had in common."""
+    """Contract the first block by a rank's leading digits, down to `left` pairs, keeping what is done."""
     words, bits = meeting.words, meeting.first_bits
-    for level in range(pairs, DENSE_PAIRS, -1):
-        prefix = rank // PAIRINGS[level - 1]
-        if previous < 0 or prefix != previous // PAIRINGS[level - 1]:
-            code = encode(FUSE, level, 0, prefix % (2 * level - 1) + 1)
+    for level in range(pairs, left, -1):
+        digits = rank // PAIRINGS[level - 1]
+        if digits != lists[level - 1, 2]:
+            code = encode(FUSE, level, 0, digits % (2 * level - 1) + 1)
             to = spare if level == pairs else lists[level, 1]
             size = map_block(block(words, lists, level), code, bits, bits, tools, words[to:])
-            if DENSE_PAIRS < level - 1 <= ARRAY_PAIRS:  # or the list would be as long at every level
+            if DENSE_PAIRS < level - 1 <= ARRAY_PAIRS and size >= _MERGED_FROM:
                 size = _add_up(words[to : to + size], bits, tools)
-            lists[level - 1, 0], lists[level - 1, 1] = to, to + size
+            lists[level - 1, 0], lists[level - 1, 1], lists[level - 1, 2] = to, to + size, digits
 
 
 @bare_kernel
 def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: Array) -> None:
     """Fill `out`, state for state beside the second half's blocks. `spare` is the address of spare words.
 
-    A block of many pairs is sorted, and joined in slices that agree in all but their last DENSE_PAIRS pairs.
+    A block of many pairs is sorted, and joined in slices that agree in all but their last `left` pairs.
     """
-    words, bits, done = meeting.words, meeting.second_bits, 0
+    words, bits, lists, done = meeting.words, meeting.second_bits, dense.lists, 0
     for b in range(len(meeting.patterns)):
-        low, end = meeting.second[b, 0], meeting.second[b, 1]
-        pairs, previous = pairs_in(meeting.patterns[b]), -1
-        dense.lists[pairs, 0], dense.lists[pairs, 1] = meeting.first[b, 0], meeting.first[b, 1]
+        low, end, pairs = meeting.second[b, 0], meeting.second[b, 1], pairs_in(meeting.patterns[b])
+        lists[pairs, 0], lists[pairs, 1], crowded_until = meeting.first[b, 0], meeting.first[b, 1], low
         if pairs > DENSE_PAIRS:
             sort(words[low:end], words[spare:], bits, tools.touched)
+            lists[:pairs, 2] = -1
         while low < end:
-            high, base = end, 0
-            if pairs > DENSE_PAIRS:
+            high, base, left = end, 0, min(pairs, DENSE_PAIRS if low < crowded_until else SIGNATURE_PAIRS)
+            if pairs > left:
                 rank = unpack(words[low], bits)[0]
-                base, high = rank - rank % PAIRINGS[DENSE_PAIRS], low
-                while high < end and unpack(words[high], bits)[0] < base + PAIRINGS[DENSE_PAIRS]:
+                base, high = rank - rank % PAIRINGS[left], low
+                while high < end and unpack(words[high], bits)[0] < base + PAIRINGS[left]:
                     high += 1
-                _contract_lists(meeting, pairs, rank, previous, spare, tools, dense.lists)
-                previous = rank
-            _join_slice(meeting, min(pairs, DENSE_PAIRS), (low, high, base, done), tools, dense, out)
+                _contract_lists(meeting, pairs, left, rank, spare, tools, lists)
+            if left < 3 or (lists[left, 1] - lists[left, 0]) * (high - low) < _DENSE_FROM[left]:
+                _compare(meeting, left, (low, high, base, done), dense, out)
+            elif left <= DENSE_PAIRS:
+                _enqueue(meeting, left, (low, high, base, done), dense, out)
+            else:
+                crowded_until, high = high, low
             low, done = high, done + high - low
     for pairs in range(3, DENSE_PAIRS + 1):
         if dense.waiting[pairs]:

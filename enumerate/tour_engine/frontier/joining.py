@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tour_engine.frontier import join as kernels
-from tour_engine.frontier.join import DENSE_PAIRS, VECTOR, Dense, Meeting
+from tour_engine.frontier.join import DENSE_PAIRS, SIGNATURE_PAIRS, VECTOR, Dense, Meeting
 from tour_engine.frontier.pairings import PAIRINGS
-from tour_engine.frontier.rank_tables import fusing_sources
+from tour_engine.frontier.rank_tables import fusing_sources, signatures
 from tour_engine.frontier.schedule import Schedule
 from tour_engine.frontier.sweeper import Level, Sweeper
 from tour_engine.native.bits import Array
@@ -58,11 +58,13 @@ def new_dense(sweeper: Sweeper) -> Dense:
     space, pairs = sweeper.space, min(sweeper.pairs, DENSE_PAIRS)
     return Dense(
         *fusing_sources(pairs),
+        signatures(min(sweeper.pairs, SIGNATURE_PAIRS)),
+        lanes=np.zeros(LANES, np.uint64),
         inputs=space.zeros(int(VECTOR[pairs + 1]), np.uint64),
         partial=space.take(int(VECTOR[pairs]), np.uint64),
         outputs=space.take(int(PAIRINGS[pairs]) * LANES, np.uint64),
         jobs=np.zeros((DENSE_PAIRS + 1, LANES, 4), np.int64),
         waiting=np.zeros(DENSE_PAIRS + 1, np.int64),
         digits=np.zeros(len(PAIRINGS), np.int64),
-        lists=np.zeros((len(PAIRINGS), 2), np.int64),
+        lists=np.zeros((len(PAIRINGS), 3), np.int64),
     )

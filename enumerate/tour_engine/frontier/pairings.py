@@ -156,3 +156,15 @@ def apply(code: int, rank: int, tools: Tools) -> int:
         return rank if copies(code) else compute(code, rank, tools.ranking.mates)
     entry = signed(tools.tables[unsigned(start + rank)])
     return -1 if entry == dropped(code) else entry
+
+
+@helper
+def closes(first: int, second: int, pairs: int, tools: Tools) -> bool:
+    """Whether two pairings make one cycle. Without pairs, one half has closed a cycle by itself."""
+    for level in range(pairs, 1, -1):
+        digit = signed(unsigned(second) // unsigned(PAIRINGS[level - 1]))
+        second -= digit * PAIRINGS[level - 1]
+        first = apply(encode(FUSE, level, 0, digit + 1), first, tools)
+        if first < 0:
+            return False
+    return True

@@ -60,3 +60,21 @@ def fusing_sources(most_pairs: int) -> tuple[Array, Array]:
             table = tables[starts[operation(FUSE, k, 0, j)] :][: PAIRINGS[k]].astype(np.uint16)
             runs.append(table.argsort(kind="stable")[: PAIRINGS[k] - PAIRINGS[k - 1]] * LANES)
     return np.concatenate(runs).astype(np.int32), firsts
+
+
+@cache
+def signatures(most_pairs: int) -> Array:
+    """Two rows with a word for each pairing of 0 pairs, of 1 pair, and so on. A word has room for 7 pairs.
+
+    Two pairings make one cycle exactly if one's word in the first row and the other's in the second share an
+    odd number of bits. Each bit says whether the pairing outlives one sequence of FUSE 0 1 and FUSE 0 2, and
+    the second row has the bits in reverse. This is the factorisation of Cygan, Kratsch and Nederlof (2013).
+    """
+    by_pairs, starts = [np.ones((2, 1), np.uint64)] * 2, np.zeros(OPERATIONS, np.int64)
+    for k in range(2, most_pairs + 1):
+        codes, ranks = [operation(FUSE, k, 0, j) for j in (1, 2)], np.empty((2, PAIRINGS[k]), np.uint32)
+        starts[codes] = 0, PAIRINGS[k]
+        tabulate(np.array(codes), starts, new_ranking(), ranks.ravel())
+        fewer, shifts = np.pad(by_pairs[-1], ((0, 0), (0, 1))), np.array([[0], [1 << k - 2]], np.uint64)
+        by_pairs.append(fewer[:, ranks[0]] << shifts | fewer[:, ranks[1]] << shifts[::-1])
+    return np.ascontiguousarray(np.concatenate(by_pairs, axis=1))

@@ -97,6 +97,13 @@ def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any], Any]
     return compiled
 
 
+def _if_odd(builder: Any, a: Any, b: Any) -> Any:
+    form, lanes = ir.FunctionType(a.type, [a.type]), a.type.count
+    popcount = cgutils.get_or_insert_function(builder.module, form, f"llvm.ctpop.v{lanes}{a.type.element}")
+    odd = builder.trunc(builder.call(popcount, [a]), ir.VectorType(ir.IntType(1), lanes))
+    return builder.select(odd, b, ir.Constant(b.type, None))
+
+
 def _choose(_context: Any, mask: Any, _a: Any, _b: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.select(builder.icmp_signed("<", args[0], ir.Constant(mask.vector, None)), *args[1:])
@@ -164,8 +171,8 @@ prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
 """Start fetching this item into the cache. Any index is harmless."""
 load_widened: Callable[[Array, int], Any] = intrinsic(_load_widened)
 """Sixteen bytes, each in a 32-bit lane."""
-bytes_of, numbers_of = _filler(8), _filler(32)
-"""One small number in all the byte lanes, or in all the 32-bit lanes."""
+bytes_of, numbers_of, words_of = _filler(8), _filler(32), _filler(64)
+"""One number in all the lanes of 8, 32 or 64 bits."""
 multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
 add = _lanewise(lambda builder, a, b: builder.add(a, b))
 subtract = _lanewise(lambda builder, a, b: builder.sub(a, b))
@@ -174,6 +181,8 @@ either = _lanewise(lambda builder, a, b: builder.or_(a, b))
 less = _lanewise(lambda builder, a, b: builder.sext(builder.icmp_signed("<", a, b), a.type))
 """A mask: -1 in the lanes where it holds, and 0 in the others. Subtracting it counts."""
 equal = _lanewise(lambda builder, a, b: builder.sext(builder.icmp_signed("==", a, b), a.type))
+if_odd = _lanewise(_if_odd)
+"""The second argument's lanes where the first has an odd number of bits, and otherwise 0."""
 choose: Callable[[Any, Any, Any], Any] = intrinsic(_choose)
 """The second argument's lanes where the mask holds, and otherwise the third's."""
 count_below: Callable[[Any, int], int] = intrinsic(_count_below)

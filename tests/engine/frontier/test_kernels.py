@@ -11,10 +11,10 @@ import pytest
 from forced import space_of
 from tour_engine.errors import Inconsistent
 from tour_engine.frontier.blocks import sort
-from tour_engine.frontier.join import Meeting
+from tour_engine.frontier.join import _DENSE_FROM, _MERGED_FROM, Meeting
 from tour_engine.frontier.joining import join
 from tour_engine.frontier.pairings import FUSE, INSERT, SLIDE, compute, count_bits_for, operation
-from tour_engine.frontier.rank_tables import TABLE_PAIRS, tables_for
+from tour_engine.frontier.rank_tables import TABLE_PAIRS, signatures, tables_for
 from tour_engine.frontier.ranks import VECTOR_PAIRS, map_ranks, new_ranking, reciprocal
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.schedule import Schedule
@@ -157,7 +157,7 @@ def pair_by_pair(k, halves):
 )
 def test_the_join_against_testing_every_pair(k, blocks, size):
     random, bits = Random(k), min(46, count_bits_for(k))
-    # Ranks from a narrow range share their first digits, as they must to reach the dense join at k = 7.
+    # Ranks from a narrow range share their first digits, so that a slice has several.
     halves = [
         [{r: random.randrange(1, 1 << bits) for r in random.sample(ranks, size)} for _ in range(blocks)]
         for ranks in (range(pairings(k)), range(min(pairings(k), 20000)))
@@ -165,12 +165,50 @@ def test_the_join_against_testing_every_pair(k, blocks, size):
     assert joined(k, bits, halves, weight=3) == 3 * pair_by_pair(k, halves)
 
 
+def closing(k, first, second):
+    """`one_cycle` for each of the first ranks with each of the second, by walking from end 0."""
+    ours, theirs = (
+        np.array([[len(p) - 1 - p[::-1].index(x) + p.index(x) - at for at, x in enumerate(p)] for p in half])
+        for half in ([unrank(rank, k) for rank in ranks] for ranks in (first, second))
+    )
+    end = np.zeros((len(first), len(second)), int)
+    away = end == 0
+    for _ in range(k - 1):
+        end = theirs[np.arange(len(second)), np.take_along_axis(ours, end, axis=1)]
+        away &= end != 0
+    return away
+
+
+@pytest.mark.parametrize("k", range(1, 8))
+def test_signatures_say_which_pairings_make_one_cycle(k):
+    first, second = (Random(seed).sample(range(pairings(k)), min(pairings(k), 945)) for seed in (1, 2))
+    ours, theirs = signatures(k)[:, -pairings(k) :]
+    odd = np.bitwise_count(np.bitwise_and.outer(ours[first], theirs[second])) % 2
+    assert (odd == closing(k, first, second)).all()
+    assert odd[0].tolist() == [one_cycle(unrank(first[0], k), unrank(rank, k)) for rank in second]
+
+
+@pytest.mark.parametrize(("k", "blocks", "size"), [(5, 9, 100), (6, 9, 400), (7, 2, 1500), (8, 2, 1600)])
+def test_the_join_of_blocks_so_large_that_it_takes_dense_vectors(k, blocks, size):
+    """The second half has a crowded slice, and states in the others that are too few for vectors."""
+    assert size**2 >= _DENSE_FROM[min(k, 7)]
+    random, halves, cycles = Random(k), ([], []), 0
+    for _ in range(blocks):
+        crowded = random.sample(range(min(pairings(k), 2 * pairings(6))), size)
+        ranks = random.sample(range(pairings(k)), size), {*crowded, *random.sample(range(pairings(k)), 30)}
+        first, second = ({rank: random.randrange(1, 1 << 20) for rank in each} for each in ranks)
+        halves[0].append(first)
+        halves[1].append(second)
+        cycles += int(list(first.values()) @ closing(k, first, second).astype(int) @ list(second.values()))
+    assert joined(k, 30, halves, weight=1) == cycles
+
+
 @pytest.mark.parametrize(("k", "count_bits"), [(8, 3), (8, 30), (9, 30)])
 def test_the_join_adds_up_the_pairings_that_a_contraction_makes_equal(k, count_bits):
     """Pairings that differ only where FUSE 0 1 acts become one; in 3 bits their sum does not fit."""
     random = Random(k)
     first = {}
-    for _ in range(20):
+    while len(first) < _MERGED_FROM:
         rest = unrank(random.randrange(pairings(k - 1)), k - 1)
         for end in range(len(rest)):
             labels = ["new", rest[end], *rest[:end], "new", *rest[end + 1 :]]

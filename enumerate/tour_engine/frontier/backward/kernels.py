@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tour_engine.frontier.blocks import block
-from tour_engine.frontier.join import Meeting, add_product, closes
-from tour_engine.frontier.pairings import ARRAY_PAIRS, Tools, apply, copies, pairs_after
+from tour_engine.frontier.join import Meeting, add_product
+from tour_engine.frontier.pairings import ARRAY_PAIRS, Tools, apply, closes, copies, pairs_after
 from tour_engine.frontier.ranks import map_ranks
 from tour_engine.frontier.words import choice_of, doubling, operation_of, pack, pairs_in, source_of, unpack
 from tour_engine.native.bits import Array, signed, unsigned
