@@ -4,6 +4,8 @@ import re
 from itertools import chain
 from pathlib import Path
 
+import pandas as pd
+
 import knight_tours as kt
 from knight_tours.running.runner import replay
 from knight_tours.settings import Settings
@@ -30,6 +32,15 @@ def test_each_evidence_page_has_its_count_its_confirmations_and_its_plans():
         agreeing = own["confirmations"].min()
         assert (f"confirmed by {agreeing} independent runs" if agreeing > 1 else "counted once") in page
         assert all(f"`{plan}.json`" in page for plan in own["plan"])
+
+
+def test_the_six_censuses_by_angle_give_each_tour_of_the_chessboard_64_angles():
+    tables = [pd.read_parquet(path) for path in RECORDS.glob("census/8x8-closed-angle_*")]
+    (tours,) = {table["tours"].sum() for table in tables}
+    assert len(tables) == 6
+    assert (
+        sum((table.filter(like="angle_").squeeze() * table["tours"]).sum() for table in tables) == 64 * tours
+    )
 
 
 def test_each_long_count_is_the_sum_of_its_stored_shards():
