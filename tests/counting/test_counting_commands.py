@@ -5,6 +5,7 @@ import itertools
 import shutil
 import statistics
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 import knight_tours as kt
 from counting_fixtures import UNPUBLISHED, edit_count, stored_shards
 from fake_engine import MIB, FakePlan
+from knight_tours.counting import plan as planning
 from knight_tours.formats.questions import make_question
 from knight_tours.running import plans
 from knight_tours.running import strata as sampling
@@ -274,9 +276,27 @@ def test_the_estimate_is_unbiased_and_its_error_honest(longest):
     estimates, variances = [], []
     for seed in range(400):
         strata = sampling.draw(plan, costs, 13, seed, longest)
-        estimate, error = sampling.total(strata, lambda draw: 3 ** (len(draw.piece) - 1) * value(draw.piece))
+        estimate, error = sampling.total(strata, lambda draw: draw.scale * value(draw.piece))
         estimates.append(float(estimate))
         variances.append(float(error) ** 2)
     spread = statistics.stdev(estimates)
     assert abs(statistics.mean(estimates) - sum(map(value, plan.shards()))) < 3 * spread / 20
     assert 0.85 < statistics.mean(variances) ** 0.5 / spread < 1.2
+
+
+def test_plan_goes_by_real_times_where_pins_do_not_lower_the_guess(cli, fake, monkeypatch):
+    """A shard of 9 seconds is guessed to take 10 hours, and so is each of its 81 leaves."""
+    fake.size, fake.depth = 60, 4
+
+    def seconds(draw):
+        return 9.0 / 3 ** (len(draw.piece) - 1)
+
+    timed = planning._timed
+    monkeypatch.setattr(FakePlan, "cost", lambda *_: 36_000.0)
+    monkeypatch.setattr(
+        planning, "_timed", lambda *each: [t._replace(seconds=seconds(t.draw)) for t in timed(*each)]
+    )
+    (estimate,) = cli("plan", *UNPUBLISHED, "--force", "--results", "results", "--json").rows
+    assert estimate["cpu_seconds"] == pytest.approx(60 * 9)
+    assert Counter(map(len, fake.counted)) == {5: 12, 4: 12, 3: 12, 2: 12}
+    assert not stored_shards(Path("results"))

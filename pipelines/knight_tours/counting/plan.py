@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import TYPE_CHECKING, NamedTuple, Unpack, cast
 
 from knight_tours import disk
 from knight_tours.counting.asking import one_question
@@ -40,6 +40,8 @@ _SHARE_OF_THE_COUNT = 0.08
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.5, 120.0
 """A shorter sample would mostly measure what is paid once: page faults, and filling the engine's tables."""
 _LEAST_DRAWS, _LEAST_PIECES, _ENOUGH_TO_DRAW_FROM = 4, 12, 50
+_SHORT = 0.3
+"""The share of a piece's allowed time below which its parent is likely to be within it too."""
 
 
 class _Options(QuestionOptions, ByOptions, RunOptions, PlanOptions): ...
@@ -131,15 +133,47 @@ def _refined(run: Run[object], trials: int, seed: int) -> Run[object]:
     return runner.start(plan, recipe, settings, runner.stored_for([question.key], settings))
 
 
-def _finer(plan: Plan[object], costs: dict[Shard, float]) -> dict[Shard, float]:
-    """A cover with enough shards that a few of them are a small share of the work."""
-    costs = dict(costs)
+def _finer(plan: Plan[object], costs: dict[Shard, float]) -> tuple[dict[Shard, float], float]:
+    """A cover with enough shards that a few are a small share of the work, and the guess for the count."""
+    costs, whole = dict(costs), sum(costs.values())
     while len(costs) < _ENOUGH_TO_DRAW_FROM and (
         children := plan.split(top := max(costs, key=costs.__getitem__))
     ):
-        del costs[top]
-        costs |= {child: plan.cost(child) for child in children}
-    return costs
+        costs |= (own := {child: plan.cost(child) for child in children})
+        if (cost := costs.pop(top)) > strata.WHOLE_SECONDS:
+            whole += sum(own.values()) - cost
+    return costs, whole
+
+
+class _Timing(NamedTuple):
+    draw: Draw
+    seconds: float
+    peak_bytes: int
+
+
+def _timed(run: Run[object], draws: list[Draw]) -> list[_Timing]:
+    run.run_exactly([draw.piece for draw in draws])
+    records = map(Cover(run.plan, run.done).pieces, (draw.piece for draw in draws))
+    return [
+        _Timing(draw, sum(each.cpu_seconds for each in own), max(each.peak_bytes for each in own))
+        for draw, own in zip(draws, records, strict=True)
+    ]
+
+
+def _timings(run: Run[object], draws: list[Draw], longest: float) -> list[_Timing]:
+    """A shard's last timing is the one that counts.
+
+    The guess for a small piece can be a thousand times too high, and its time is then mostly overhead. So a
+    piece that proves short gives way to its parent. Pieces are not kept, or the count would split as far.
+    """
+    timings = _timed(run, [draw for draw in draws if not draw.above])
+    waiting = [draw for draw in draws if draw.above]
+    while waiting:
+        trial = Run(run.plan, run.recipe, replace(run.settings, results=None))
+        trial.title = run.title
+        timings += (last := _timed(trial, waiting))
+        waiting = [each.draw.above for each in last if each.draw.above and each.seconds < _SHORT * longest]
+    return timings
 
 
 def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
@@ -147,47 +181,39 @@ def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
     with hired(settings) as hands:
         cores = hands.cores
     costs = top_level = {shard: plan.cost(shard) for shard in plan.shards()}
-    whole_cost, longest = sum(costs.values()), math.inf
+    whole_cost = split_cost = sum(costs.values())
+    longest = math.inf
     if sample is None:
         budget = min(max(_SHARE_OF_THE_COUNT * whole_cost, _SHORTEST_SECONDS), _LONGEST_SECONDS)
         if whole_cost > _LONGEST_SECONDS:
-            costs = _finer(plan, costs)
+            costs, split_cost = _finer(plan, costs)
         sample = strata.affordable(costs, budget, min(_LEAST_DRAWS, max(2, len(costs) // 5)))
         if budget == _LONGEST_SECONDS and sample < _LEAST_PIECES:
             sample, longest = _LEAST_PIECES, budget / _LEAST_PIECES
     layers = strata.draw(plan, costs, sample, seed, longest)
     draws = [draw for stratum in layers for draw in stratum.draws]
-    pieces = [draw.piece for draw in draws]
-    hopeless = whole_cost > HOPELESS_SECONDS or Cover(plan, run.done).costs(pieces)[2] > DAY * cores
-    if hopeless and not settings.force:
+    left = Cover(plan, run.done).costs(draw.piece for draw in draws)[2]
+    if (whole_cost > HOPELESS_SECONDS or left > DAY * cores) and not settings.force:
         raise too_long(run.recipe, whole_cost, whole_cost / cores, measured=True)
     run.title, run.settings = f"{question}, sampling", replace(settings, force=True)
-    run.run_exactly(pieces)
-    cover = Cover(plan, run.done)
-    records = {draw: cover.pieces(draw.piece) for draw in draws}
-
-    def scale(draw: Draw) -> float:
-        return 1.0 if draw.piece == draw.shard else costs[draw.shard] / (plan.cost(draw.piece) or 1.0)
-
-    def seconds(draw: Draw) -> float:
-        return scale(draw) * sum(record.cpu_seconds for record in records[draw])
+    timings = _timings(run, draws, longest)
+    seconds = {each.draw.shard: each.draw.scale * each.seconds for each in timings}
 
     # Time is estimated as a multiple of the plan's guess, which is known for every shard.
     guessed = strata.total(layers, lambda draw: costs[draw.shard])[0]
-    measured = strata.total(layers, seconds)[0]
+    measured = strata.total(layers, lambda draw: seconds[draw.shard])[0]
     rate = measured / guessed if guessed else 0.0
-    _, seconds_error = strata.total(layers, lambda draw: seconds(draw) - rate * costs[draw.shard])
+    _, seconds_error = strata.total(layers, lambda draw: seconds[draw.shard] - rate * costs[draw.shard])
 
     at_once = max(1, min(cores, len(top_level)))
     base = (run.own_bytes or memory.interpreter_bytes()) + plan.shared_bytes
-    budget = settings.memory or memory.default_budget()
-    peaks = {draw: max(record.peak_bytes for record in records[draw]) for draw in draws}
-    seen = max(peaks.values(), default=0)
+    room = settings.memory or memory.default_budget()
     # The costliest shard needs the most memory, and is seldom drawn. Memory grows more slowly than cost.
-    top = max(top_level.values(), default=0.0)
-    heaviest = max(draws, key=peaks.__getitem__, default=None)
-    growth = max(1.0, top / (plan.cost(heaviest.piece) or top or 1.0)) if heaviest else 1.0
-    low, likely, high = (min(int(base + at_once * seen * growth**power), budget) for power in (0, 0.5, 1))
+    seen, growth = 0, 1.0
+    if timings:
+        heaviest, _, seen = max(timings, key=lambda each: each.peak_bytes)
+        growth = max(1.0, heaviest.scale * max(top_level.values()) / (costs[heaviest.shard] or math.inf))
+    low, likely, high = (min(int(base + at_once * seen * growth**power), room) for power in (0, 0.5, 1))
     return Cost(
         **vars(question.row),
         engine=plan.engine,
@@ -195,12 +221,12 @@ def _measured(run: Run[object], sample: int | None, seed: int) -> Cost:
         guessed_cpu_seconds=whole_cost,
         shards=len(top_level),
         sampled=len(draws),
-        sample_cpu_seconds=sum(record.cpu_seconds for found in records.values() for record in found),
+        sample_cpu_seconds=sum(each.seconds for each in timings),
         workers=cores if plan.shares_work else at_once,
-        cpu_seconds=rate * whole_cost if guessed else measured,
-        cpu_seconds_error=seconds_error and seconds_error * whole_cost / (sum(costs.values()) or 1.0),
+        cpu_seconds=rate * split_cost if guessed else measured,
+        cpu_seconds_error=seconds_error and seconds_error * split_cost / (sum(costs.values()) or 1.0),
         peak_bytes=likely,
         peak_bytes_low=low,
         peak_bytes_high=high,
-        shard_bytes=int(seen * growth**0.5),
+        shard_bytes=min(int(seen * growth**0.5), room),
     )

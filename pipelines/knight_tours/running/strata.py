@@ -15,12 +15,20 @@ from typing import NamedTuple
 
 from tour_engine.plans import Plan, Shard
 
+WHOLE_SECONDS = 3600.0
+"""A shard that is guessed to take longer seldom fits a usual machine's memory."""
+
 
 class Draw(NamedTuple):
-    """`piece` is the shard or a random descendant, which stands for it."""
+    """`piece` is the shard or a random descendant, whose time times `scale` stands for the shard's.
+
+    `above` is the same draw with the piece's parent.
+    """
 
     shard: Shard
     piece: Shard
+    scale: float = 1.0
+    above: "Draw | None" = None
 
 
 class Stratum(NamedTuple):
@@ -63,14 +71,21 @@ def affordable(costs: Mapping[Shard, float], budget: float, least: int) -> int:
 def draw(
     plan: Plan[object], costs: Mapping[Shard, float], size: int, seed: int, longest: float
 ) -> list[Stratum]:
-    """A shard that costs more than `longest` is replaced by a uniform child, again and again."""
+    """A shard that costs more than `longest` is replaced by a child, drawn by its cost, again and again.
+
+    Splitting repeats work. A count must do that too until its shards can be run whole, so until then a child
+    stands for all its siblings. From there on it stands for its parent, which takes at least as long.
+    """
     generator = random.Random(seed)
 
     def shorten(shard: Shard) -> Draw:
-        piece = shard
-        while plan.cost(piece) > longest and (children := plan.split(piece)):
-            piece = generator.choice(children)
-        return Draw(shard, piece)
+        last, fits = Draw(shard, shard), False
+        while (cost := plan.cost(last.piece)) > longest and (children := plan.split(last.piece)):
+            fits = fits or cost <= WHOLE_SECONDS
+            (child,) = generator.choices(children, own := list(map(plan.cost, children)))
+            factor = max(1.0, (cost if fits else sum(own)) / plan.cost(child))
+            last = Draw(shard, child, last.scale * factor, last)
+        return last
 
     return [
         Stratum(len(shards), [shorten(shard) for shard in generator.sample(shards, n)])
