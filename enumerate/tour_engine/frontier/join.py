@@ -196,12 +196,14 @@ def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: A
     words, bits, lists, done = meeting.words, meeting.second_bits, dense.lists, 0
     for b in range(len(meeting.patterns)):
         low, end, pairs = meeting.second[b, 0], meeting.second[b, 1], pairs_in(meeting.patterns[b])
-        lists[pairs, 0], lists[pairs, 1], crowded_until = meeting.first[b, 0], meeting.first[b, 1], low
-        if pairs > DENSE_PAIRS:
+        lists[pairs, 0], lists[pairs, 1] = meeting.first[b, 0], meeting.first[b, 1]
+        crowded_until = low
+        if pairs > DENSE_PAIRS:  # Even if it is not sliced: blocks that share these words must see one order.
             sort(words[low:end], words[spare:], bits, tools.touched)
             lists[:pairs, 2] = -1
         while low < end:
-            high, base, left = end, 0, min(pairs, DENSE_PAIRS if low < crowded_until else SIGNATURE_PAIRS)
+            high, base = end, 0
+            left = min(pairs, DENSE_PAIRS if low < crowded_until else SIGNATURE_PAIRS)
             if pairs > left:
                 rank = unpack(words[low], bits)[0]
                 base, high = rank - rank % PAIRINGS[left], low
@@ -213,7 +215,8 @@ def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: A
             elif left <= DENSE_PAIRS:
                 _enqueue(meeting, left, (low, high, base, done), dense, out)
             else:
-                crowded_until, high = high, low
+                crowded_until = high  # Take these words again, in slices that fit the dense vectors.
+                continue
             low, done = high, done + high - low
     for pairs in range(3, DENSE_PAIRS + 1):
         if dense.waiting[pairs]:
