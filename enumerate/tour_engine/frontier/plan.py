@@ -26,7 +26,7 @@ _PLAIN_STATES, _PLAIN_EFFORT, _PLAIN_SECONDS = 800_000, 8_000_000, 15.0
 In a process that has run for longer, compiling them is the better use of time.
 """
 _LONG_SHARD_SECONDS = 5.0
-_SHUFFLE_BYTES = 6 << 20
+_SHUFFLE_BYTES = 32 << 20
 """All that a process keeps for the shuffles of bundles."""
 
 

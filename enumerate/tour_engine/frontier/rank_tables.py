@@ -29,6 +29,8 @@ def _operations(most_pairs: int) -> tuple[list[int], list[int]]:
         codes += [operation(INSERT, k, i, j) for i, j in combinations(range(2 * k + 2), 2)]
         codes += [operation(SLIDE, k, i, j) for i, j in product(range(2 * k), repeat=2) if i != j]
         codes += [operation(FUSE, k, i, j) for i, j in combinations(range(2 * k), 2)]
+    if most_pairs == TABLE_PAIRS:  # The join takes every state of one pair more through all of these.
+        codes += [operation(FUSE, most_pairs + 1, 0, j) for j in range(1, 2 * most_pairs + 2)]
     return codes, [0, *PAIRINGS[[fields(code)[1] for code in codes]].cumsum().tolist()]
 
 

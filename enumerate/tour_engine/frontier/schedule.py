@@ -46,6 +46,15 @@ class Stage(NamedTuple):
         """The source of each link into the targets that this mask marks."""
         return self.links[wanted.repeat(np.diff(self.firsts))] >> SOURCE_SHIFT
 
+    def links_into(self, wanted: Array) -> tuple[Array, Array]:
+        """The `links` and `firsts` that a stage would have whose targets were those at these places."""
+        sizes = np.diff(self.firsts)[wanted]
+        firsts = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
+        if firsts[-1] >= MAX_LINKS:
+            raise ShardTooLarge
+        places = (self.firsts[wanted] - firsts[:-1]).repeat(sizes) + np.arange(firsts[-1])
+        return self.links[places], firsts.astype(np.uint32)
+
 
 class Schedule(NamedTuple):
     """Block `places[0][i]` of the first half's last level has `patterns[i]`, and meets `places[1][i]`.
@@ -197,9 +206,7 @@ def narrowed(stages: Sequence[Stage], wanted: Array) -> tuple[list[Stage], Array
     """
     found: list[Stage] = []
     for stage in reversed(stages):
-        sizes = np.diff(stage.firsts)[wanted]
-        firsts = np.concatenate([np.zeros(1, np.uint32), sizes.cumsum(dtype=np.uint32)])
-        links = stage.links[(stage.firsts[wanted] - firsts[:-1]).repeat(sizes) + np.arange(firsts[-1])]
+        links, firsts = stage.links_into(wanted)
         sources, places = np.unique(links >> SOURCE_SHIFT, return_inverse=True)
         links += places - (links >> SOURCE_SHIFT) << SOURCE_SHIFT
         share = stage.share * len(links) / len(stage.links)

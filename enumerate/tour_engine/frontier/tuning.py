@@ -16,9 +16,11 @@ class Bundling(NamedTuple):
     """The share of a large level's counts that must not be zero, or states are the faster."""
     large_level: int = 1 << 22
     """In words."""
-    lane_bits: int = 30
-    """A sum below 2**30 cannot wrap its 32 bits when a doubled count below 2**30 is added to it."""
+    lane_bits: int = 31
+    """Two numbers below 2**31 cannot wrap 32 bits. A half that doubles any count gives it one bit less."""
     least_swaps: int = 0
+    most_steps: int = 4
+    """In one leg."""
 
 
 class Tuning(NamedTuple):

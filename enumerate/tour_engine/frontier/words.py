@@ -18,7 +18,7 @@ LOOSE = int("01" * SLOTS, 2)
 OPERATIONS = 1 << 17
 DOUBLE = 1 << 17
 """The link counts twice."""
-_CHOICE_SHIFT, SOURCE_SHIFT = 18, 32
+CHOICE_SHIFT, SOURCE_SHIFT = 18, 32
 MAX_CHOICES = 1 << 12
 MAX_LINKS = 1 << 31
 """In one stage, and so also the most patterns in one level."""
@@ -42,7 +42,7 @@ def pack(rank: Any, count: Any, bits: int) -> Any:
 
 @helper
 def link_from(source: int, choice: int) -> int:
-    return source << SOURCE_SHIFT | choice << _CHOICE_SHIFT
+    return source << SOURCE_SHIFT | choice << CHOICE_SHIFT
 
 
 @helper
@@ -52,7 +52,7 @@ def source_of(link: int) -> Any:
 
 @helper
 def choice_of(link: int) -> Any:
-    return unsigned(link >> _CHOICE_SHIFT & MAX_CHOICES - 1)
+    return unsigned(link >> CHOICE_SHIFT & MAX_CHOICES - 1)
 
 
 @helper

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cache
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,14 +13,16 @@ from hypothesis import strategies as st
 from forced import knight_plan, left_to_right, plain_totals, space_of, spoked_rings
 from strategies import problems, totals_of
 from tour_engine.frontier import make_plan
-from tour_engine.frontier.bundles import counting, sectors
+from tour_engine.frontier.bundles import counting, legs, sectors, windows
 from tour_engine.frontier.bundles.counting import count_in_bundles
-from tour_engine.frontier.bundles.labellings import MOST_SWAPS
 from tour_engine.frontier.bundles.sectors import Bundler
-from tour_engine.frontier.bundles.windows import Class, Way, Window
+from tour_engine.frontier.bundles.shuffles import MOST_SWAPS
+from tour_engine.frontier.bundles.windows import Class, Rehearsed, Way, Window, ways_to_fit
 from tour_engine.frontier.counting import count_cycles
 from tour_engine.frontier.planner import model, tailoring
+from tour_engine.frontier.schedule import Stage
 from tour_engine.frontier.tuning import Bundling
+from tour_engine.frontier.words import DOUBLE, SOURCE_SHIFT
 from tour_engine.model.board import Board
 from tour_engine.model.problem import Problem
 from tour_engine.native.vectors import LANES
@@ -55,7 +58,7 @@ def sweeps(monkeypatch):
 
     def noted(bundler, swaps, window):
         bundled = in_sectors(bundler, swaps, window)
-        found.append((swaps, window, len(bundler.legs) - 1 - bundled.done))
+        found.append((swaps, window, len(bundled.rest)))
         return bundled
 
     monkeypatch.setattr(Bundler, "in_sectors", noted)
@@ -75,6 +78,35 @@ def test_boards_in_sectors(sweeps, kind, pins, swaps):
     plan, expected = board(kind, pins)
     assert in_bundles(plan, always(swaps, labels=swaps), chore=2000) == expected
     assert set(sweeps) == {(swaps, None, 0)}
+
+
+@pytest.mark.parametrize("swaps", [0, 3])
+@pytest.mark.parametrize("most_steps", [1, 2, 3, 5])
+def test_legs_of_any_length(monkeypatch, most_steps, swaps):
+    lengths, lengthened, program = set(), legs.lengthened, left_to_right(8, 7)
+
+    def noted(*given):
+        lengths.update(len(leg.parts) for leg in lengthened(*given))
+        return lengthened(*given)
+
+    monkeypatch.setattr(legs, "_WRITING", 1e6)
+    monkeypatch.setattr(sectors, "lengthened", noted)
+    tours = count_in_bundles(space_of(bundling=always(swaps, most_steps=most_steps)), program, PINS)
+    assert tours == count_cycles(space_of(), program, PINS) > 0
+    assert max(lengths) == most_steps
+
+
+def test_a_half_that_doubles_counts_keeps_a_bit_for_that(monkeypatch):
+    bits, sweep = set(), Bundler.sweep
+
+    def noted(bundler):
+        bits.add((any((leg.stage.links & DOUBLE).any() for leg in bundler.legs), bundler.lane_bits))
+        return sweep(bundler)
+
+    monkeypatch.setattr(Bundler, "sweep", noted)
+    for plan in (knight_plan(rows, cols, pins=0) for rows, cols in ((5, 6), (6, 6), (6, 7), (3, 10))):
+        assert in_bundles(plan, always()) == totals_of(plan)
+    assert bits == {(False, 31), (True, 30)}
 
 
 def test_the_shipped_thresholds_on_a_shard_of_a_wide_cut(sweeps):
@@ -166,16 +198,54 @@ def test_a_large_count_takes_bundles_and_its_split_shards_orders_of_their_own(mo
 
 @pytest.mark.parametrize("heavy", [False, True])
 def test_any_memory_gives_the_count_or_a_refusal(sweeps, heavy):
-    """Somewhere in this range a half that does not fit whole does fit in sectors or in a window."""
+    """Somewhere in this range a half that does not fit whole does fit in a window."""
     program, bundling = left_to_right(8, 8), Bundling(enough_links=0)
-    tours, fitted = count_in_bundles(roomy := space_of(bundling=bundling), program, PINS), set()
+    tours, fitted = count_in_bundles(roomy := space_of(bundling=bundling), program, PINS), []
     for sixteenths in range(8, 18):
         sweeps.clear()
         with suppress(ShardTooLarge):
             space = space_of(roomy.most_words * sixteenths // 2, bundling=bundling)
             assert count_in_bundles(space, program, PINS, heavy) == tours > 0
-            fitted |= {(swaps > 0, window is not None) for swaps, window, _ in sweeps}
-    assert any(window if heavy else swaps for swaps, window in fitted)
+            fitted += [window for _, window, _ in sweeps]
+    assert any(fitted)
+
+
+def levels_of(*words):
+    """A rehearsal with these sizes. Each level has the patterns 0, 1 and 2, each linked from itself."""
+    stage = Stage(np.arange(3) << SOURCE_SHIFT, np.arange(4), np.arange(3), 0, 0)
+    return [Rehearsed(stage, np.full(3, n // 3), [n >> swaps for swaps in range(4)], 1) for n in words]
+
+
+def test_the_way_to_fit_is_whole_then_a_window_then_sectors_too():
+    levels = levels_of(30, 600, 900, 600, 60, 30, 30, 30)
+    best = {room: min(ways_to_fit(levels, room), default=None) for room in (2000, 800, 450, 100)}
+    assert best[2000][1:] == (0, None)
+    assert best[800].swaps == 0 and len(best[800].window.classes) == 3
+    assert best[450].swaps == 1 and len(best[450].window.classes) == 3
+    assert best[100] is None
+
+
+def test_no_window_ends_where_the_counts_may_have_outgrown_their_lanes():
+    assert not any(way.window for way in ways_to_fit(levels_of(30, 600, 900, 600, 600, 30, 30, 30), 1400))
+
+
+def rehearsed(room, next_pin, *halves):
+    bundlers = [SimpleNamespace(rehearse=lambda: None, rehearsed=levels_of(*words)) for words in halves]
+    return counting._rehearse(SimpleNamespace(free_words=room), dict(enumerate(bundlers)), next_pin)
+
+
+def test_a_shard_is_refused_at_once_if_its_first_half_might_leave_no_room_for_the_second():
+    assert rehearsed(1000, 0, [30, 30, 30, 30, 30, 30], [30, 30, 30, 600, 30, 30]) == [1, 0]
+    with pytest.raises(ShardTooLarge):
+        rehearsed(1000, 0, [30, 30, 30, 600, 30, 30], [30, 30, 30, 600, 30, 30])
+
+
+def test_a_shard_is_split_where_that_is_clearly_less_work_than_sectors(monkeypatch):
+    words = 30, 600, 900, 600, 60, 30, 30, 30
+    monkeypatch.setattr(windows, "_OUTLINE_WORDS", 1000)
+    assert rehearsed(800, 3, words) == rehearsed(450, 0, words) == [0]
+    with pytest.raises(ShardTooLarge):
+        rehearsed(450, 3, words)
 
 
 @pytest.mark.parametrize("swaps", range(MOST_SWAPS + 1))

@@ -73,11 +73,13 @@ def test_every_operation_by_table_and_by_computing(k):
     random, mates = Random(k), np.zeros(32, np.int64)
     entries, start = tables_for(TABLE_PAIRS, Limits())
     for each in operations(k):
-        code = operation(*each)
+        code, (kind, _, i, j) = operation(*each), each
+        for_the_join = (kind, k, i) == (FUSE, TABLE_PAIRS + 1, 0)
+        assert (start[code] >= 0) == (for_the_join or (k <= TABLE_PAIRS and (kind != SLIDE or i != j)))
         for rank in random.sample(range(pairings(k)), min(pairings(k), 15 if k < 8 else 2)):
             expected = operate(*each, rank)
             assert compute(code, rank, mates) == expected
-            if k <= TABLE_PAIRS and (each[0] != SLIDE or each[2] != each[3]):
+            if start[code] >= 0:
                 assert entries[start[code] + rank] == (pairings(k - 1) if expected < 0 else expected)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tour_engine.frontier.bundles import labellings, outlines, wide_outlines
+from tour_engine.frontier.bundles import shuffles as shuffling
 from tour_engine.frontier.bundles.outlines import CLOSE, DROP, EFFECTS, FREEZE, NIBBLES, OPEN, SHIFT, TIE
 from tour_engine.frontier.bundles.packing import TETHER
 from tour_engine.frontier.pairings import FUSE, INSERT, SLIDE, operation
@@ -96,24 +97,45 @@ def relabelled(partners, order, tied):
     return tuple(each if each < TETHER else TETHER + order.index(each - TETHER) for each in partners)
 
 
+def lanes(labels, tethers):
+    table = shuffling.labellings(0)
+    rows = range(*table.first[labels, tethers : tethers + 2])
+    return {tuple(table.partners[row, :labels].tolist()): int(table.lanes[0, row]) for row in rows}
+
+
+def moved_lanes(labels, code):
+    """How often the shuffles of an effect add each lane to each other."""
+    (starts, sources, targets, shuffles, *_), found = shuffling.shuffles_for(0, 0), Counter()
+    for row in range(*starts[labels, code : code + 2]):
+        for lane, (source, sign) in enumerate(shuffles[row].T.tolist()):
+            found[int(sources[row]) + source, int(targets[row]) + lane] += sign
+    return +found
+
+
 def test_every_shuffle_against_moving_each_count():
-    table, (starts, sources, targets, shuffles, widths) = (
-        labellings.labellings(0),
-        labellings.shuffles_for(0, 0),
-    )
-
-    def lanes(labels, tethers):
-        rows = range(*table.first[labels, tethers : tethers + 2])
-        return {tuple(table.partners[row, :labels].tolist()): int(table.lanes[0, row]) for row in rows}
-
     assert [len(lanes(6, tethers)) for tethers in (0, 2, 4, 6)] == [15, 90, 360, 720]
-    for labels, tethers in labellings._SHAPES:
+    for labels, tethers in labellings.SHAPES:
         before = lanes(labels, tethers)
-        assert max(before.values()) < 2 * widths[labels, tethers]
-        for kind, a, b, *shape in labellings._effects(labels, tethers):
-            effect, after, found = outlines.effect(kind, a, b), lanes(*shape), Counter()
-            for row in range(*starts[labels, tethers * EFFECTS + effect :][:2]):
-                for lane, (source, sign) in enumerate(shuffles[row].T.tolist()):
-                    found[int(sources[row]) + source, int(targets[row]) + lane] += sign
+        assert max(before.values()) < 2 * shuffling.shuffles_for(0, 0).widths[labels, tethers]
+        for kind, a, b, *shape in labellings.effects_on(labels, tethers):
+            effect, after = outlines.effect(kind, a, b), lanes(*shape)
             moved = affected(tethers, effect)
-            assert +found == {(lane, after[relabelled(each, *moved)]): 1 for each, lane in before.items()}
+            expected = {(lane, after[relabelled(each, *moved)]): 1 for each, lane in before.items()}
+            assert moved_lanes(labels, tethers * EFFECTS + effect) == expected
+
+
+@pytest.mark.parametrize(("labels", "tethers"), labellings.SHAPES)
+def test_compound_effects_against_one_effect_after_another(labels, tethers):
+    random, followed, dropped = Random(labels + tethers), labellings.followed(), tethers * EFFECTS + DROP
+    for _ in range(20):
+        now, left, code = lanes(labels, tethers), tethers, None
+        places = {lane: each for each, lane in now.items()}
+        for _ in range(4):
+            kind, a, b, _, after = random.choice(list(labellings.effects_on(labellings.LABELS, left)))
+            effect = outlines.effect(kind, a, b)
+            places = {lane: relabelled(each, *affected(left, effect)) for lane, each in places.items()}
+            code = tethers * EFFECTS + effect if code is None else int(followed[code, effect])
+            now, left = lanes(labels, after), after
+            assert moved_lanes(labels, code) == {(lane, now[each]): 1 for lane, each in places.items()}
+            assert followed[code, DROP] == followed[dropped, effect] == dropped
+    assert not moved_lanes(labels, dropped)

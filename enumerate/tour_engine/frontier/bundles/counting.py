@@ -5,17 +5,18 @@ those would not fit, they are taken for one *slice* of the cut's patterns after 
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
+from tour_engine.frontier.bundles.legs import Leg, legs_of
 from tour_engine.frontier.bundles.merging import LABELS
-from tour_engine.frontier.bundles.sectors import Bundled, Bundler, Leg, unbundled
+from tour_engine.frontier.bundles.sectors import Bundled, Bundler, unbundled
 from tour_engine.frontier.bundles.wide_outlines import LIVE_ENDS
-from tour_engine.frontier.bundles.windows import ways_to_fit
+from tour_engine.frontier.bundles.windows import cost_if_split, ways_to_fit, words_held
 from tour_engine.frontier.counting import count_from
 from tour_engine.frontier.layout import Pins
-from tour_engine.frontier.rules import Program, Step
+from tour_engine.frontier.rules import Program
 from tour_engine.frontier.schedule import Schedule, Stage, make_schedule, narrowed
 from tour_engine.frontier.sweeper import Level, Sweeper
 from tour_engine.frontier.tuning import Bundling
@@ -26,6 +27,8 @@ from tour_engine.plans import ShardTooLarge
 
 _WORDS_TO_FINISH = 6
 """For each word of bundles: a level of states has about twice as many, and up to three are held at once."""
+_WORTH_SPLITTING = 1.3
+"""A shard's children have rehearsals and windows of their own, so they must promise this much less work."""
 
 _Swept = tuple[Level | Bundled, Sequence[Stage]]
 """A half's level with exact counts, and the stages that lead from it to the cut."""
@@ -45,23 +48,16 @@ def count_in_bundles(space: Workspace, program: Program, pins: Pins, heavy: bool
             if not overflowing:
                 bundlers[half] = Bundler(sweeper, bundling, level, legs[entry:])
     swept: dict[int, _Swept] = {}
-    for half in _rehearse(space, bundlers) if heavy else list(bundlers):
+    next_pin = sum(3 << 2 * program.slots[0][v] for v in program.layout.cut[len(pins) :][:1])
+    for half in _rehearse(space, bundlers, next_pin) if heavy else list(bundlers):
         if bundled := bundlers[half].sweep():
-            swept[half] = bundled, [leg.stage for leg in bundlers[half].legs[bundled.done + 1 :]]
+            swept[half] = bundled, bundled.rest
         del bundlers[half]
     halves = [
         swept.get(half) or (sweeper.while_exact(sweeper.start(), stages), stages)
         for half, stages in enumerate(schedule.halves)
     ]
     return _in_slices(sweeper, schedule, halves)
-
-
-def legs_of(stages: Sequence[Stage], steps: Sequence[Step]) -> list[Leg]:
-    finished = np.array([1 << 2 * slot for step in steps for slot in step.finished], np.int64)
-    sizes = accumulate(len(step.finished) for step in steps)
-    return [
-        Leg(stage, step.rows, finished[:size]) for stage, step, size in zip(stages, steps, sizes, strict=True)
-    ]
 
 
 def _labels(patterns: Array, finished: Array) -> Array:
@@ -71,7 +67,7 @@ def _labels(patterns: Array, finished: Array) -> Array:
 def _entry(legs: Sequence[Leg], bundling: Bundling) -> int | None:
     """The leg after which to turn to bundles; None if they never pay, or a block has too many live ends."""
     links_left = sum(len(leg.stage.links) for leg in legs)
-    for index, (stage, _, finished) in enumerate(legs):
+    for index, (stage, _, finished, _) in enumerate(legs):
         links_left, entry = links_left - len(stage.links), max(0, index - bundling.head_start)
         if (
             _labels(stage.patterns, finished).mean() >= bundling.enough_labels
@@ -87,16 +83,22 @@ def _entry(legs: Sequence[Leg], bundling: Bundling) -> int | None:
     return None
 
 
-def _rehearse(space: Workspace, bundlers: dict[int, Bundler]) -> list[int]:
-    """The halves in the order to sweep them: the larger first, since its end is in the other's way."""
+def _rehearse(space: Workspace, bundlers: dict[int, Bundler], next_pin: int) -> list[int]:
+    """The halves in the order to sweep them: the larger first, since its end is in the other's way.
+
+    `next_pin` has the bits of the square by which the shard would be split, if there is one.
+    """
     for bundler in bundlers.values():
         bundler.rehearse()
     turns = sorted(bundlers, key=lambda half: -max(level.words[0] for level in bundlers[half].rehearsed))
-    room = space.free_words
+    room, cost, if_split = space.free_words, 0.0, 0.0
     for levels in (bundlers[half].rehearsed for half in turns):
-        if not any(ways_to_fit(levels, room)):
+        if not (ways := list(ways_to_fit(levels, room))):
             raise ShardTooLarge
-        room -= levels[-1].words[0]
+        room, cost = room - words_held(levels), cost + min(ways).cost
+        if_split += cost_if_split(levels, next_pin)
+    if next_pin and cost > _WORTH_SPLITTING * if_split:
+        raise ShardTooLarge
     return turns
 
 

@@ -1,7 +1,7 @@
 """The kernel that makes a level of bundles from the one before.
 
 An outline is mapped once for all its states, and its counts follow a chunk at a time, by the short list of
-shuffles that `labellings` has made for the effect.
+shuffles that `shuffles` has made for the effect.
 
 A block is its number of bundles, their outlines, and from the next whole chunk on their counts. They are in
 the order of their number of tethers, so that the lengths of the lists are seldom mispredicted.
@@ -12,9 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from tour_engine.frontier.blocks import Made, Span
-from tour_engine.frontier.bundles.outlines import DROP, EFFECTS, FREEZE, NIBBLES, ends_gained, map_outlines
+from tour_engine.frontier.bundles.outlines import (
+    DROP,
+    EFFECTS,
+    FIRST_FREEZING,
+    FREEZE,
+    NIBBLES,
+    ends_gained,
+    map_outlines,
+)
 from tour_engine.frontier.bundles.wide_outlines import count_tethers, map_wide_outlines
-from tour_engine.frontier.pairings import FUSE, decode, encode
+from tour_engine.frontier.pairings import FUSE, SLIDE, decode, encode
 from tour_engine.frontier.patterns import DELTA, HIGH, LOW, connection
 from tour_engine.frontier.words import LOOSE, SLOTS, choice_of, doubling, source_of
 from tour_engine.native.bits import Array, popcount, signed, unsigned
@@ -24,8 +32,8 @@ from tour_engine.native.vectors import CHUNK, LANES, add_shuffled, either, no_co
 LABELS = 6
 """The most ends that are frozen in a block. With more, too many of a bundle's counts are zero."""
 CHUNK_WORDS = CHUNK // 2
-_START, _CODE, _TWICE = range(3)
-"""An input: where its block starts, its operation, and how far it shifts its counts."""
+_START, _TWICE, _ENDS, _CODES = range(4)
+"""An input: where its block starts, how far it shifts its counts, its live ends, and its operations."""
 _EFFECT_BITS, _NUMBER_SHIFT = unsigned(0xFFFFFFFF), unsigned(32)
 """A job is one source bundle's effect, and above that the number of its new outline."""
 _CACHE_LINES, _JOBS_AHEAD = 4, 4
@@ -40,6 +48,7 @@ class Shuffles(NamedTuple):
 
     A row adds the chunk at lane `sources[row]` of one bundle, through `lanes[row]`, to the chunk at lane
     `targets[row]` of another. `widths[q, tethers]` is the words of a bundle's counts.
+    `followed[effect, later]` is the compound of two effects, if the later is a SHIFT or a TIE.
     """
 
     starts: Array
@@ -47,13 +56,14 @@ class Shuffles(NamedTuple):
     targets: Array
     lanes: Array
     widths: Array
+    followed: Array
 
 
 class Merges(NamedTuple):
     """What a level is made from. `counts` views `words` in 32 bits, and `patterns` are the targets'.
 
-    `finished` has the low bit of each slot that is finished after the step, in the order in which they did.
-    The first `finished_before` were so before it.
+    `choices` are a leg's. `finished` has the low bit of each slot that is finished after the leg, in the
+    order in which they did. The first `finished_before` were so before it.
     """
 
     words: Array
@@ -69,15 +79,16 @@ class Merges(NamedTuple):
 
 
 class Notes(NamedTuple):
-    """One worker's small arrays. `inputs` lists the next block's sources."""
+    """One worker's small arrays. `inputs` lists the next block's sources, and `freezing` that block alone."""
 
     inputs: Array
+    freezing: Array
     tallies: Array
     mates: Array
 
 
-def new_notes(choices: int) -> Notes:
-    shapes = (choices, 3), (LABELS + 1, 2), (2, SLOTS + 1)
+def new_notes(choices: Array) -> Notes:
+    shapes = (len(choices), _CODES + choices.shape[1]), (1, _CODES + 1), (LABELS + 1, 2), (2, SLOTS + 1)
     return Notes(*(np.zeros(shape, np.int64) for shape in shapes))
 
 
@@ -105,17 +116,29 @@ def counts_at(words: Array, start: int) -> int:
 
 
 @helper
-def _map_inputs(words: Array, notes: Notes, inputs: int, ends: int, outlines: Array, jobs: Array) -> None:
-    """List each source bundle's new outline, of this many ends, and its effect."""
-    done = 0
-    for k in range(inputs):
-        sources, code = outlines_at(words, notes.inputs[k, _START]), notes.inputs[k, _CODE]
-        before = ends - ends_gained(decode(code)[0])
-        if max(before, ends) <= NIBBLES:
-            map_outlines(sources, before, code, outlines[done:], jobs[done:])
-        else:
-            map_wide_outlines(sources, before, code, outlines[done:], jobs[done:], notes.mates)
-        done += len(sources)
+def _map(sources: Array, ends: int, code: int, mapped: Array, effects: Array, mates: Array) -> int:
+    """Returns the live ends afterwards."""
+    after = ends + ends_gained(decode(code)[0])
+    if max(ends, after) <= NIBBLES:
+        map_outlines(sources, ends, code, mapped, effects)
+    else:
+        map_wide_outlines(sources, ends, code, mapped, effects, mates)
+    return after
+
+
+@helper
+def _map_input(merges: Merges, row: Array, mates: Array, outlines: Array, jobs: Array, spare: Array) -> int:
+    """List each of an input's bundles with its new outline and its effect, and say how many they are."""
+    sources, followed = outlines_at(merges.words, row[_START]), merges.shuffles.followed
+    ends, effects = _map(sources, row[_ENDS], row[_CODES], outlines, jobs, mates), spare[len(sources) :]
+    for code in row[_CODES + 1 :]:
+        kind, _, i, j = decode(code)
+        if kind != SLIDE or i != j:
+            ends = _map(outlines[: len(sources)], ends, code, spare, effects, mates)
+            for at in range(len(sources)):
+                outlines[at] = spare[at]
+                jobs[at] = followed[jobs[at], effects[at] % unsigned(FIRST_FREEZING)]
+    return len(sources)
 
 
 @helper
@@ -212,7 +235,7 @@ def _add_counts(
 
 @helper
 def _merge(
-    merges: Merges, notes: Notes, inputs: int, live: int, frozen: int, cursor: int, limit: int, stays: bool
+    merges: Merges, notes: Notes, inputs: Array, live: int, frozen: int, cursor: int, limit: int, stays: bool
 ) -> tuple[int, int, int, int]:
     """Add up the inputs in a block with these ends: its address and size, the work, and its counts' bits.
 
@@ -220,19 +243,21 @@ def _merge(
     for a moment. If there is no room, the address is -1, and the size says how much would do.
     """
     words, total, slots = merges.words, 0, 8
-    for k in range(inputs):
-        total += signed(words[notes.inputs[k, _START]])
+    for k in range(len(inputs)):
+        total += signed(words[inputs[k, _START]])
     while slots < 3 * total:
         slots *= 2
     spare = whole_chunks(3 * total + 1 + slots // 2)
     if spare > limit - cursor:
         return -1, spare, 0, 0
-    lists, kind, labels = limit - spare, decode(notes.inputs[0, _CODE])[0], popcount(frozen)
+    lists, kind, labels = limit - spare, decode(inputs[0, _CODES])[0], popcount(frozen)
     outlines, jobs = words[lists : lists + total], words[lists + total : lists + 2 * total]
     places, widths = words[lists + 2 * total :], merges.shuffles.widths[labels]
 
-    _map_inputs(words, notes, inputs, popcount(live), outlines, jobs)
-    if inputs > 1 or kind >= FUSE:
+    done = 0
+    for k in range(len(inputs)):
+        done += _map_input(merges, inputs[k], notes.mates, outlines[done:], jobs[done:], places)
+    if inputs.size > _CODES + 1 or kind >= FUSE:  # Any other operation, alone, keeps the outlines apart.
         outlines = outlines[: _number_outlines(outlines, jobs, merges.counts[2 * limit - slots : 2 * limit])]
     else:
         for at in range(total):
@@ -244,7 +269,7 @@ def _merge(
     target = cursor if stays else lists - size
     _lay_out(outlines, widths, notes.tallies, places, words[target : target + size])
     labels -= kind == FREEZE
-    work, seen = _add_counts(merges, notes.inputs[:inputs], labels, jobs, places, target, target + size)
+    work, seen = _add_counts(merges, inputs, labels, jobs, places, target, target + size)
     return target, size, work, seen
 
 
@@ -261,25 +286,29 @@ def _fetch_ahead(merges: Merges, at: int) -> None:
 
 
 @helper
-def _set_input(notes: Notes, index: int, start: int, code: int, twice: int) -> None:
-    notes.inputs[index, _START], notes.inputs[index, _CODE], notes.inputs[index, _TWICE] = start, code, twice
+def _note_link(merges: Merges, link: int, pattern: int, frozen: int, row: Array) -> None:
+    """Make an input of a link into this pattern, by going back through its choices."""
+    for step in range(merges.choices.shape[1] - 1, -1, -1):
+        choice = merges.choices[choice_of(link), step]
+        pattern -= choice[DELTA]
+        row[_CODES + step] = connection(pattern & ~frozen, choice[LOW], choice[HIGH])
+    row[_START], row[_TWICE] = merges.source[source_of(link), 0], doubling(link)
+    row[_ENDS] = popcount(pattern & LOOSE & ~frozen)
 
 
 @bare_kernel
 def make_bundles(merges: Merges, notes: Notes, blocks: Array, span: Span) -> Made:
-    """A block is merged from its links' sources, and then made again for each end that the step freezes."""
+    """A block is merged from its links' sources, and then made again for each end that the leg freezes."""
     target, last_target, cursor, limit, budget = span
     cursor, limit, work, seen = whole_chunks(cursor), limit - limit % CHUNK_WORDS, 0, 0
     while target < last_target and work < budget:
         pattern, first = merges.patterns[target], signed(merges.firsts[target])
         frozen = frozen_ends(pattern, merges.finished[: merges.finished_before])
-        inputs, waiting = merges.firsts[target + 1] - first, frozen_ends(pattern, merges.finished) & ~frozen
-        for k in range(inputs):
+        inputs = notes.inputs[: merges.firsts[target + 1] - first]
+        waiting = frozen_ends(pattern, merges.finished) & ~frozen
+        for k in range(len(inputs)):
             _fetch_ahead(merges, first + k)
-            link = merges.links[first + k]
-            choice = merges.choices[choice_of(link)]
-            code = connection((pattern - choice[DELTA]) & ~frozen, choice[LOW], choice[HIGH])
-            _set_input(notes, k, merges.source[source_of(link), 0], code, doubling(link))
+            _note_link(merges, merges.links[first + k], pattern, frozen, inputs[k])
         below, turn = limit, 0
         while True:
             live = pattern & LOOSE & ~frozen
@@ -292,8 +321,10 @@ def make_bundles(merges: Merges, notes: Notes, blocks: Array, span: Span) -> Mad
             while not merges.finished[turn] & waiting:
                 turn += 1
             end = merges.finished[turn]
-            _set_input(notes, 0, start, encode(FREEZE, 0, popcount(live & end - 1), 0), 0)
-            inputs, waiting, frozen, below = 1, waiting ^ end, frozen | end, start
+            inputs, row = notes.freezing, notes.freezing[0]
+            row[_START], row[_ENDS] = start, popcount(live)
+            row[_CODES] = encode(FREEZE, 0, popcount(live & end - 1), 0)
+            waiting, frozen, below = waiting ^ end, frozen | end, start
         blocks[target, 0], blocks[target, 1] = start, start + size
         target, cursor = target + 1, start + size
     return target, cursor, 0, work, seen

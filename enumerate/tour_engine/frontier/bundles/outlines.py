@@ -26,8 +26,8 @@ NIBBLES = 16
 FREEZE = 3
 """A fourth kind of operation: FREEZE i takes live end i away, and gives it the next label."""
 SHIFT, TIE, OPEN, CLOSE = range(4)
-EFFECTS = 1 << 8
-"""On each number of tethers. `map_outlines` adds this times the tethers that there were."""
+FIRST_FREEZING, FIRST_COMPOUND, EFFECTS = OPEN << 6, 1 << 8, 1 << 11
+"""The codes on each number of tethers. `map_outlines` adds EFFECTS times the tethers that there were."""
 
 _ALL_TETHERS, _LOW_BITS = np.uint64(0xFEDCBA9876543210), np.uint64(0x1111111111111111)
 _BYTES, _EVEN_NIBBLES = np.uint64(0x0101010101010101), np.uint64(0x0F0F0F0F0F0F0F0F)

@@ -1,11 +1,11 @@
 """Sweeping a half in bundles, from a level of states until the cut or until a count outgrows its lane.
 
-A half that does not fit is swept again in sectors (see `labellings`), which repeats only the work on
-outlines. A *rehearsal* does that work alone, and so finds the size of every block beforehand (see `windows`).
+A half that does not fit whole has a *rehearsal*, which makes only its outlines, and so finds the size of
+every block. That tells which sectors (see `shuffles`) and which window (see `windows`) will fit.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ import numpy as np
 
 from tour_engine.frontier.blocks import Made, Span
 from tour_engine.frontier.bundles import packing
-from tour_engine.frontier.bundles.labellings import MOST_SWAPS, labellings, no_shuffles, shuffles_for
+from tour_engine.frontier.bundles.legs import Leg, lengthened
 from tour_engine.frontier.bundles.merging import Merges, Shuffles, make_bundles, new_notes
 from tour_engine.frontier.bundles.packing import Packed, Unpacking
+from tour_engine.frontier.bundles.shuffles import MOST_SWAPS, labellings, no_shuffles, shuffles_for
 from tour_engine.frontier.bundles.windows import Rehearsed, Way, Window, ways_to_fit
 from tour_engine.frontier.joining import numbering
 from tour_engine.frontier.pairings import Tools
@@ -29,20 +30,12 @@ from tour_engine.plans import ShardTooLarge
 _BLOCKS_JUDGED = 100
 
 
-class Leg(NamedTuple):
-    """A stage as bundles need it: with its step's choices, and the slots finished after it (see `Merges`)."""
-
-    stage: Stage
-    choices: Array
-    finished: Array
-
-
 class Bundled(NamedTuple):
-    """The level after a leg, in all its sectors; and how many legs led there from the way in."""
+    """The level after a leg, in all its sectors; and the stages that lead from it to the cut."""
 
     sectors: Sequence[Level]
     leg: Leg
-    done: int
+    rest: Sequence[Stage]
 
 
 class _NotWorthwhile(Exception):
@@ -54,7 +47,9 @@ class Bundler:
 
     def __init__(self, sweeper: Sweeper, bundling: Bundling, entry: Level, legs: Sequence[Leg]) -> None:
         self.sweeper, self.space, self.bundling, self.entry = sweeper, sweeper.space, bundling, entry
-        self.legs = [legs[0]._replace(finished=legs[0].finished[:0]), *legs[1:]]
+        legs = [legs[0]._replace(finished=legs[0].finished[:0]), *legs[1:]]
+        self.legs = lengthened(self.space, legs, bundling.most_steps)
+        self.lane_bits = bundling.lane_bits - any(leg.doubles for leg in legs)
         self.rehearsed: list[Rehearsed] = []
 
     def rehearse(self) -> None:
@@ -70,10 +65,7 @@ class Bundler:
 
     def sweep(self) -> Bundled | None:
         """In the fastest way that fits; None if states are the better."""
-        ways = [Way(0.0, swaps, None) for swaps in range(MOST_SWAPS + 1)]
-        if self.rehearsed:
-            ways = sorted(ways_to_fit(self.rehearsed, self.space.free_words))
-        for _, swaps, window in ways:
+        for _, swaps, window in self._ways():
             try:
                 with suppress(ShardTooLarge):
                     return self.in_sectors(max(swaps, self.bundling.least_swaps), window)
@@ -81,13 +73,20 @@ class Bundler:
                 return None
         raise ShardTooLarge
 
+    def _ways(self) -> Iterator[Way]:
+        """A half that has had no rehearsal is first tried whole."""
+        if not self.rehearsed:
+            yield Way(0.0, 0, None)
+            self.rehearse()
+        yield from sorted(ways_to_fit(self.rehearsed, self.space.free_words))
+
     def in_sectors(self, swaps: int, window: Window | None) -> Bundled:
         """Sector 0 has sums where the others have differences, so it bounds them, and says where all stop."""
         sectors, end = [], len(self.legs) - 1
         for sector in range(1 << swaps):
             level, end = self._sector(swaps, sector, window, end)
             sectors.append(level)
-        return Bundled(sectors, self.legs[end], end)
+        return Bundled(sectors, self.legs[end], [part for leg in self.legs[end + 1 :] for part in leg.parts])
 
     def _sector(self, swaps: int, sector: int, window: Window | None, end: int) -> tuple[Level, int]:
         """The last level up to `end` whose counts fit, and its leg's index."""
@@ -109,7 +108,7 @@ class Bundler:
         return level, done
 
     def _overflows(self, level: Level, index: int) -> bool:
-        return level.seen >> min(self.bundling.lane_bits, bits_of(self.space, self.legs[index].stage)) > 0
+        return level.seen >> min(self.lane_bits, bits_of(self.space, self.legs[index].stage)) > 0
 
     def _is_sparse(self, level: Level) -> bool:
         if level.size < self.bundling.large_level:
@@ -135,7 +134,7 @@ class Bundler:
         merges = Merges(words, words.view(np.int32), *sources, leg.finished, len(before.finished), shuffles)
 
         def kernel(_: Tools, blocks: Array, span: Span) -> Made:
-            return make_bundles(merges, new_notes(len(leg.choices)), blocks, span)
+            return make_bundles(merges, new_notes(leg.choices), blocks, span)
 
         read = numbering(source.blocks[stage.links >> SOURCE_SHIFT])
         return self.sweeper.fill(kernel, read[stage.firsts], source.size, stage.share)

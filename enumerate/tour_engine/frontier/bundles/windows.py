@@ -24,7 +24,9 @@ _AT_THE_START, _AT_THE_END = 0.12, 0.45
 _OUTLINE_WORDS = 12
 """The work on one outline takes as long as that on this many words of counts."""
 _MOST_REPEATS = 5.0
-"""Past this, splitting the shard is likely to be the better way."""
+"""The search for a window gives up at this many times the work."""
+_LAST_LEGS = 4
+"""A half may stop at any of these, if its counts outgrow their lanes."""
 
 
 class Class(NamedTuple):
@@ -50,6 +52,9 @@ class Rehearsed(NamedTuple):
     words: Sequence[int]
     bundles: int
 
+    def cost(self, swaps: int) -> int:
+        return self.words[0] + (_OUTLINE_WORDS * self.bundles << swaps)
+
 
 class Way(NamedTuple):
     """`cost` is the time of the whole half, in words of counts."""
@@ -57,6 +62,17 @@ class Way(NamedTuple):
     cost: float
     swaps: int
     window: Window | None
+
+
+def words_held(levels: Sequence[Rehearsed]) -> int:
+    """What a half must be expected to keep until the join."""
+    return max(level.words[0] for level in levels[-_LAST_LEGS:])
+
+
+def cost_if_split(levels: Sequence[Rehearsed], digit: int) -> float:
+    """That of sweeping the half once for each degree that the cut's patterns have in these bits."""
+    splitter, degrees = _Splitter(levels, 0), np.unique(levels[-1].stage.patterns & digit).tolist()
+    return sum(splitter.measured(Class(digit, degree)).cost for degree in degrees) + levels[-1].cost(0)
 
 
 def ways_to_fit(levels: Sequence[Rehearsed], room: int) -> Iterator[Way]:
@@ -70,19 +86,19 @@ def ways_to_fit(levels: Sequence[Rehearsed], room: int) -> Iterator[Way]:
 
 def _way(levels: Sequence[Rehearsed], room: int, swaps: int, most_cost: float) -> Way | None:
     words = [level.words[swaps] for level in levels]
-    costs = np.array([level.words[0] + (_OUTLINE_WORDS * level.bundles << swaps) for level in levels], float)
-    room = int(_USABLE * room) - (levels[-1].words[0] if swaps else 0)  # for the sectors that are finished
+    cost: float = sum(level.cost(swaps) for level in levels)
+    room = int(_USABLE * room) - (words_held(levels) if swaps else 0)  # for the sectors that are finished
     too_large = [index for index, pair in enumerate(pairwise([0, *words])) if sum(pair) > room]
     if not too_large:
-        return Way(costs.sum(), swaps, None)
+        return Way(cost, swaps, None)
     firsts = [index for index in range(1, too_large[0] + 1) if words[index - 1] <= _AT_THE_START * room]
-    lasts = [index for index in range(too_large[-1], len(words)) if words[index] <= _AT_THE_END * room]
+    ends = range(too_large[-1], len(words) - _LAST_LEGS + 1)  # A half cannot stop inside a window.
+    lasts = [index for index in ends if words[index] <= _AT_THE_END * room]
     if not firsts or not lasts:
         return None
     first, last = firsts[-1], lasts[0]
-    inside, room, classes = slice(first, last), room - words[first - 1] - words[last], []
-    cost, most_cost = costs.sum(), min(most_cost, _MOST_REPEATS * costs.sum())
-    splitter = _Splitter(levels[first : last + 1], np.array(words[inside]), costs[inside])
+    room, most_cost = room - words[first - 1] - words[last], min(most_cost, _MOST_REPEATS * cost)
+    splitter, classes = _Splitter(levels[first : last + 1], swaps), []
     waiting = [splitter.measured(Class())]
     while waiting and cost < most_cost:
         whole = waiting.pop()
@@ -105,10 +121,12 @@ class _Measured(NamedTuple):
 
 
 class _Splitter:
-    """`words` and `costs` are those of the whole levels, but for the last, of which no block is repeated."""
+    """It leaves the last level out of its measures, since no block of that is repeated."""
 
-    def __init__(self, levels: Sequence[Rehearsed], words: Array, costs: Array) -> None:
-        self._levels, self._words, self._costs = levels, words, costs
+    def __init__(self, levels: Sequence[Rehearsed], swaps: int) -> None:
+        self._levels = levels
+        self._words = np.array([level.words[swaps] for level in levels[:-1]])
+        self._costs = np.array([level.cost(swaps) for level in levels[:-1]])
 
     def measured(self, chosen: Class) -> _Measured:
         needed, shares = self._levels[-1].stage.patterns & chosen.bits == chosen.value, self._words * 0.0
