@@ -14,7 +14,7 @@ from tour_engine.native.vectors import LANES
 from tour_engine.plans import Limits
 
 TABLE_PAIRS = 6
-"""Operations on up to this many pairs are looked up. Tables for 7 would take 230 MB, and be no faster."""
+"""Operations on up to this many pairs are looked up. All those on 7 would take 230 MB, and be no faster."""
 _CHORES = 32
 
 _made: dict[int, tuple[Array, Array]] = {}

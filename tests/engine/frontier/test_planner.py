@@ -13,7 +13,7 @@ from tour_engine.cycles.reduction import terms
 from tour_engine.errors import TooLarge
 from tour_engine.frontier import load_plan, make_plan
 from tour_engine.frontier.layout import Symmetry
-from tour_engine.frontier.planner import search
+from tour_engine.frontier.planner import model, search
 from tour_engine.frontier.planner.cuts import Terrain
 from tour_engine.frontier.planner.drafts import Draft
 from tour_engine.frontier.planner.routes import route_of
@@ -199,3 +199,14 @@ def test_the_pins_whose_images_are_settled_first_lead_and_save_work():
     )
     assert after.run((0,), Limits()).work < before.run((0,), Limits()).work
     assert total(before) == total(after) == total(plan)
+
+
+def test_a_count_in_bundles_keeps_its_late_pins_for_splitting(monkeypatch):
+    sweep = left_to_right(8, 8).layout
+    early, late = sweep.cut[:4], sweep.cut[-4:-2]
+    cut = tuple(dict.fromkeys((*late, *early, *sweep.cut)))
+    draft = Draft.from_layout(Terrain(sweep.cycles, 0), replace(sweep, cut=cut, pins=6))
+    monkeypatch.setattr(model, "has_bundles", lambda *_: True)
+    layout = search.finish(draft, search.Request())
+    assert (set(layout.cut[: layout.pins]), set(layout.cut[4:6])) == (set(early), set(late))
+    assert search.finish(draft, search.Request(stored=True)).pins == 6

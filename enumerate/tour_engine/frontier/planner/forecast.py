@@ -17,6 +17,8 @@ _SPLIT_FREELY = 5
 """The model's time for a shard in states covers its first pins, which make it this many times smaller."""
 _HEAVY, _HOPELESS_IN_STATES, _HOPELESS_IN_BUNDLES = 8, 3.5, 2000
 """The model's peak for a shard over the memory: from which bundles are unlikely to fit whole, or at all."""
+_EARLY = 0.9
+"""A pin is early if this share of the work comes after its square is settled."""
 
 
 def nodes_of(order: Order, size: int) -> Array:
@@ -160,6 +162,11 @@ class Forecast:
     def early_pins(self) -> list[int]:
         """The pinned places, first those that are settled soonest, which repeat the least work."""
         return sorted(range(self._layout.pins), key=lambda place: -self._work_after(place))
+
+    def late_pins(self) -> list[int]:
+        """The pinned places that are settled so late that the shards repeat some of the largest levels."""
+        least = _EARLY * fsum(self.costs.tolist())
+        return [place for place in range(self._layout.pins) if self._work_after(place) < least]
 
     def _work_after(self, place: int) -> float:
         return fsum((self.costs * self._settled[place]).tolist())

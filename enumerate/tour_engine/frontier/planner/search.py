@@ -244,7 +244,9 @@ def finish(draft: Draft, request: Request) -> Layout:
     forecast, pins = Forecast(draft.terrain, layout), layout.pins
     nested = not (request.stored or forecast.has_bundles)
     places = forecast.early_pins() if nested else forecast.telling_pins()
-    places += forecast.best_splits(pins)[pins:]
+    late = [] if nested or request.stored else forecast.late_pins()  # Windows do their job, and repeat less.
+    places = sorted(places, key=late.__contains__) + forecast.best_splits(pins)[pins:]
+    pins -= len(late)
     if nested and (mirror := layout.mirror(())) >= 0:  # Each square is followed by its image.
         images = layout.cut_images[mirror][0]
         places = list(dict.fromkeys(each for place in places for each in (place, images[place])))
