@@ -29,6 +29,8 @@ _DENSE_FROM = np.array([0, 0, 0, 60, 500, 8000, 120_000, 2_000_000])
 """The product of two blocks' sizes from which dense vectors are the faster."""
 _MERGED_FROM = 1000
 """A shorter list seldom has equal ranks."""
+_SORTED_FROM = 100
+"""A list of too many pairs for an array is sorted to find them, if it has a state for this many ranks."""
 
 Job = tuple[int, int, int, int]
 """A run of the second half's words, the rank that its slice counts from, and where its results start."""
@@ -171,6 +173,19 @@ def _add_up(states: Array, bits: int, tools: Tools) -> int:
 
 
 @helper
+def _add_up_sorted(states: Array, bits: int) -> int:
+    """As `_add_up`, for sorted states of too many pairs for an array."""
+    size = 1
+    for state in states[1:]:
+        (rank, count), (before, total) = unpack(state, bits), unpack(states[size - 1], bits)
+        if rank == before and not total + count >> bits:
+            states[size - 1] += unsigned(count)
+        else:
+            states[size], size = state, size + 1
+    return size
+
+
+@helper
 def _contract_lists(
     meeting: Meeting, pairs: int, left: int, rank: int, spare: int, tools: Tools, lists: Array
 ) -> None:
@@ -184,6 +199,9 @@ def _contract_lists(
             size = map_block(block(words, lists, level), code, bits, bits, tools, words[to:])
             if DENSE_PAIRS < level - 1 <= ARRAY_PAIRS and size >= _MERGED_FROM:
                 size = _add_up(words[to : to + size], bits, tools)
+            elif level - 1 > ARRAY_PAIRS and size * _SORTED_FROM >= PAIRINGS[level - 1]:
+                sort(words[to : to + size], words[to + size :], bits, tools.touched)
+                size = _add_up_sorted(words[to : to + size], bits)
             lists[level - 1, 0], lists[level - 1, 1], lists[level - 1, 2] = to, to + size, digits
 
 

@@ -30,9 +30,12 @@ WORK_PER_CALL = 1 << 22
 """A kernel returns after about so many transitions, so that a shard can be stopped."""
 _STAGING = 1 << 10
 _MOST_CHORES, _LINKS_TOGETHER = 1024, 1 << 10
-_PAGES_A_LEVEL, _NEEDS_A_PAGE = 256, 4
+_PAGES_A_LEVEL = 256
+_MORE_NEEDS, _LEAST_PAGES = 3, 64
+"""A page has room for a few more blocks like its first, unless that is much of the memory."""
 
 Kernel = Callable[[Tools, Array, Span], Made]
+Pages = deque[tuple[int, list[Array]]]
 
 
 class Level(NamedTuple):
@@ -43,7 +46,7 @@ class Level(NamedTuple):
 
     blocks: Array
     size: int
-    pages: deque[tuple[int, list[Array]]]
+    pages: Pages
     seen: int
     bits: int = 0
     scale: int = 0
@@ -150,14 +153,15 @@ class Sweeper:
                     size, work, seen = size + cursor - desk.cursor, work + done, seen | bits
                     desk.cursor = cursor
                     if need:
-                        desk.turn_page(space, need, _NEEDS_A_PAGE * need + page)
+                        more = min(_MORE_NEEDS * need, len(space.words) // _LEAST_PAGES)
+                        desk.turn_page(space, need, need + more + page)
                         pages += desk.pages
             if spender:
                 spender.note(start, last)
             space.limits.advance(share / (len(cuts) - 1))
             return pages, size, work, seen
 
-        pages, size, seen = deque[tuple[int, list[Array]]](), 0, 0
+        pages, size, seen = Pages(), 0, 0
         for last, (own, words, work, bits) in zip(cuts[1:], space.in_chores(chore, cuts), strict=True):
             pages.append((last, own))
             size, seen, space.work = size + words, seen | bits, space.work + work

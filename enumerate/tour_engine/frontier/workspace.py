@@ -7,7 +7,7 @@ array goes back to the buffer when nothing refers to it any more.
 import threading
 from bisect import bisect
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar, cast
 
@@ -118,3 +118,18 @@ class Workspace:
         step = max(1.0, self.chore / max(worth, 1e-9))
         inside = totals.searchsorted(np.arange(step, totals[-1], step).astype(totals.dtype)).tolist()
         return sorted({0, *inside, len(totals) - 1})
+
+
+def in_pieces(
+    work: Callable[[Array], _Result], pieces: Iterable[Array], halvings: int = 64
+) -> Iterator[_Result]:
+    """`work` on each piece. One that does not fit after all is halved, up to so many times."""
+    for piece in pieces:
+        try:
+            yield work(piece)
+            continue
+        except ShardTooLarge:
+            if len(piece) == 1 or not halvings:
+                raise
+        # Out here, the error no longer keeps the attempt's memory.
+        yield from in_pieces(work, np.array_split(piece, 2), halvings - 1)

@@ -21,6 +21,7 @@ from tour_engine.frontier.bundles.windows import Class, Rehearsed, Way, Window, 
 from tour_engine.frontier.counting import count_cycles
 from tour_engine.frontier.planner import model, tailoring
 from tour_engine.frontier.schedule import Stage
+from tour_engine.frontier.sweeper import Sweeper
 from tour_engine.frontier.tuning import Bundling
 from tour_engine.frontier.words import DOUBLE, SOURCE_SHIFT
 from tour_engine.model.board import Board
@@ -147,7 +148,7 @@ def slices(monkeypatch):
 
     def cramped(sweeper, schedule, halves, some):
         value = count_slice(sweeper, schedule, halves, some)
-        if some.stop - some.start > max(1, len(schedule.patterns) // 5):
+        if len(some) > max(1, len(schedule.patterns) // 5):
             raise ShardTooLarge
         counted.append(some)
         return value
@@ -280,6 +281,34 @@ def test_any_window_gives_the_count_even_if_it_overflows_inside(monkeypatch, swe
     monkeypatch.setattr(sectors, "ways_to_fit", any_way)
     assert in_bundles(plan, always(seed % 3, seed // 2, lane_bits=lane_bits), heavy=True) == expected
     assert lane_bits < 30 or max(len(window.classes) for _, window, _ in sweeps) > 1
+
+
+def test_a_class_that_does_not_fit_after_all_is_halved(monkeypatch, sweeps):
+    (plan, expected), narrowed, sizes = board("closed"), sectors.narrowed, []
+
+    def cramped(stages, wanted):
+        sizes.append(len(wanted))
+        if len(wanted) > 1 + stages[-1].targets // 3:
+            raise ShardTooLarge
+        return narrowed(stages, wanted)
+
+    monkeypatch.setattr(sectors, "ways_to_fit", lambda levels, _: [Way(0, 0, Window(2, len(levels) - 2))])
+    monkeypatch.setattr(sectors, "narrowed", cramped)
+    assert in_bundles(plan, always(1), heavy=True) == expected
+    assert len(sizes) > 7 and all(window for _, window, _ in sweeps)
+
+
+def test_one_large_block_leaves_the_rest_of_the_memory_free():
+    space, need = space_of(1 << 23), 1 << 18
+
+    def kernel(_tools, blocks, span):
+        first, _, cursor, limit, _ = span
+        blocks[0] = cursor, cursor + need
+        return (1, cursor + need, 0, 0, 0) if limit - cursor >= need else (first, cursor, need, 0, 0)
+
+    sweeper = Sweeper(space, 1)
+    assert sweeper.fill(kernel, np.arange(2), 1).size == need
+    assert space.free_words > 2.5 * need
 
 
 def test_the_last_level_of_a_window_keeps_no_memory_of_those_before_it(monkeypatch):

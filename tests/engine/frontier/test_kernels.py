@@ -11,7 +11,7 @@ import pytest
 from forced import space_of
 from tour_engine.errors import Inconsistent
 from tour_engine.frontier.blocks import sort
-from tour_engine.frontier.join import _DENSE_FROM, _MERGED_FROM, Meeting
+from tour_engine.frontier.join import _DENSE_FROM, _MERGED_FROM, _SORTED_FROM, Meeting
 from tour_engine.frontier.joining import join
 from tour_engine.frontier.pairings import FUSE, INSERT, SLIDE, compute, count_bits_for, operation
 from tour_engine.frontier.rank_tables import TABLE_PAIRS, signatures, tables_for
@@ -219,6 +219,18 @@ def test_the_join_adds_up_the_pairings_that_a_contraction_makes_equal(k, count_b
             first[rank_of(labels)] = random.randrange(1, 1 << count_bits)
     second = dict.fromkeys(random.sample(range(pairings(k - 1)), 6), 1)
     assert joined(k, count_bits, [[first], [second]], weight=1) == pair_by_pair(k, [[first], [second]]) > 0
+
+
+@pytest.mark.parametrize("count_bits", [3, 30])
+def test_the_join_sorts_a_long_list_of_many_pairs_to_add_it_up(count_bits):
+    """Whole, the first block is long enough to be sorted. Its parts are not."""
+    random, size = np.random.RandomState(count_bits), 3 * pairings(9) // (2 * _SORTED_FROM)
+    ranks = np.unique(random.randint(0, pairings(10), size)).tolist()
+    first = list(zip(ranks, random.randint(1, 1 << count_bits, len(ranks)).tolist(), strict=True))
+    second = dict.fromkeys(random.randint(0, pairings(10), 3).tolist(), 1)
+    parts = [dict(first[start::2]) for start in (0, 1)]
+    in_parts = joined(10, count_bits, [parts, [second] * 2], weight=1)
+    assert joined(10, count_bits, [[dict(first)], [second]], weight=1) == in_parts > 0
 
 
 @pytest.mark.parametrize("bits", [11, 25, 46])

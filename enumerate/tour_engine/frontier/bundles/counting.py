@@ -5,7 +5,7 @@ those would not fit, they are taken for one *slice* of the cut's patterns after 
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from tour_engine.frontier.schedule import Schedule, Stage, make_schedule, narrow
 from tour_engine.frontier.sweeper import Level, Sweeper
 from tour_engine.frontier.tuning import Bundling
 from tour_engine.frontier.words import LOOSE
-from tour_engine.frontier.workspace import Workspace
+from tour_engine.frontier.workspace import Workspace, in_pieces
 from tour_engine.native.bits import Array
 from tour_engine.plans import ShardTooLarge
 
@@ -103,22 +103,13 @@ def _rehearse(space: Workspace, bundlers: dict[int, Bundler], next_pin: int) -> 
 
 
 def _in_slices(sweeper: Sweeper, schedule: Schedule, halves: Sequence[_Swept]) -> int:
-    """A slice that does not fit after all is halved."""
     words = sum(sector.size for level, _ in halves if isinstance(level, Bundled) for sector in level.sectors)
     size, slices = len(schedule.patterns), 1 + _WORDS_TO_FINISH * words // (1 + sweeper.space.free_words)
-    waiting, total = list(pairwise(sorted({size * each // slices for each in range(slices + 1)}))), 0
-    while waiting:
-        first, last = waiting.pop()
-        try:
-            total += count_slice(sweeper, schedule, halves, slice(first, last))
-        except ShardTooLarge:
-            if last == first + 1:
-                raise
-            waiting += pairwise((first, (first + last) // 2, last))
-    return total
+    pieces = np.array_split(np.arange(size), min(size, slices))
+    return sum(in_pieces(partial(count_slice, sweeper, schedule, halves), pieces))
 
 
-def count_slice(sweeper: Sweeper, schedule: Schedule, halves: Sequence[_Swept], some: slice) -> int:
+def count_slice(sweeper: Sweeper, schedule: Schedule, halves: Sequence[_Swept], some: Array) -> int:
     ours, theirs = (places[some] for places in schedule.places)
     wanted = [np.unique(ours), np.unique(theirs)] if halves[1:] else [np.union1d(ours, theirs)]
     stages, levels = [], []

@@ -7,6 +7,9 @@ every block. That tells which sectors (see `shuffles`) and which window (see `wi
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
+from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +24,16 @@ from tour_engine.frontier.bundles.windows import Rehearsed, Way, Window, ways_to
 from tour_engine.frontier.joining import numbering
 from tour_engine.frontier.pairings import Tools
 from tour_engine.frontier.schedule import Stage, bits_of, narrowed
-from tour_engine.frontier.sweeper import Level, Sweeper
+from tour_engine.frontier.sweeper import Level, Pages, Sweeper
 from tour_engine.frontier.tuning import Bundling
 from tour_engine.frontier.words import SLOTS, SOURCE_SHIFT
+from tour_engine.frontier.workspace import in_pieces
 from tour_engine.native.bits import Array
 from tour_engine.plans import ShardTooLarge
 
 _BLOCKS_JUDGED = 100
+_MOST_HALVINGS = 3
+"""Of a window's class. Smaller pieces would repeat too much of each other's work."""
 
 
 class Bundled(NamedTuple):
@@ -142,17 +148,22 @@ class Bundler:
     def _through(self, source: Level, window: Window, stages: Sequence[Stage], shuffles: Shuffles) -> Level:
         """The window's last level. It has `seen` all the counts on the way."""
         patterns, inside = stages[window.last].patterns, stages[window.first : window.last + 1]
-        whole = Level(self.space.take(2 * len(patterns)).reshape(-1, 2), 0, deque(), 0)
-        for bits, value in window.classes:
-            own, needed = narrowed(inside, wanted := np.flatnonzero(patterns & bits == value))
-            level, seen = source.narrowed(needed), whole.seen
+        blocks = self.space.take(2 * len(patterns)).reshape(-1, 2)
+
+        def made(wanted: Array) -> tuple[int, Pages, int]:
+            own, needed = narrowed(inside, wanted)
+            level, seen = source.narrowed(needed), 0
             for index, stage in enumerate(own, window.first):
+                self.sweeper.end_pages()
                 level = self._step(level, index, stage, shuffles)
                 seen |= level.seen
-                self.sweeper.end_pages()
-            whole.blocks[wanted] = level.blocks
-            whole = Level(whole.blocks, whole.size + level.size, whole.pages + level.pages, seen)
-        return whole
+            blocks[wanted] = level.blocks
+            return level.size, level.pages, seen
+
+        classes = (np.flatnonzero(patterns & bits == value) for bits, value in window.classes)
+        sizes, pages, seen = zip(*in_pieces(made, classes, _MOST_HALVINGS), strict=True)
+        self.sweeper.end_pages()
+        return Level(blocks, sum(sizes), deque(chain(*pages)), reduce(or_, seen))
 
 
 def _packed(sweeper: Sweeper, sectors: Array, leg: Leg) -> Packed:
