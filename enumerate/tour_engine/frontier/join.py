@@ -34,6 +34,8 @@ _SORTED_FROM = 100
 
 Job = tuple[int, int, int, int]
 """A run of the second half's words, the rank that its slice counts from, and where its results start."""
+Room = tuple[int, int]
+"""The addresses from which and up to which words are free."""
 
 
 class Dense(NamedTuple):
@@ -187,15 +189,20 @@ def _add_up_sorted(states: Array, bits: int) -> int:
 
 @helper
 def _contract_lists(
-    meeting: Meeting, pairs: int, left: int, rank: int, spare: int, tools: Tools, lists: Array
-) -> None:
-    """Contract the first block by a rank's leading digits, down to `left` pairs, keeping what is done."""
+    meeting: Meeting, pairs: int, left: int, rank: int, spare: Room, tools: Tools, lists: Array
+) -> bool:
+    """Contract the first block by a rank's leading digits, down to `left` pairs, keeping what is done.
+
+    Says whether the lists had room.
+    """
     words, bits = meeting.words, meeting.first_bits
     for level in range(pairs, left, -1):
         digits = rank // PAIRINGS[level - 1]
         if digits != lists[level - 1, 2]:
             code = encode(FUSE, level, 0, digits % (2 * level - 1) + 1)
-            to = spare if level == pairs else lists[level, 1]
+            to = spare[0] if level == pairs else lists[level, 1]
+            if to + (lists[level, 1] - lists[level, 0] << (level - 1 > ARRAY_PAIRS)) >= spare[1]:
+                return False
             size = map_block(block(words, lists, level), code, bits, bits, tools, words[to:])
             if DENSE_PAIRS < level - 1 <= ARRAY_PAIRS and size >= _MERGED_FROM:
                 size = _add_up(words[to : to + size], bits, tools)
@@ -203,11 +210,12 @@ def _contract_lists(
                 sort(words[to : to + size], words[to + size :], bits, tools.touched)
                 size = _add_up_sorted(words[to : to + size], bits)
             lists[level - 1, 0], lists[level - 1, 1], lists[level - 1, 2] = to, to + size, digits
+    return True
 
 
 @bare_kernel
-def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: Array) -> None:
-    """Fill `out`, state for state beside the second half's blocks. `spare` is the address of spare words.
+def completions(meeting: Meeting, spare: Room, tools: Tools, dense: Dense, out: Array) -> bool:
+    """Fill `out`, state for state beside the second half's blocks, and say whether `spare` was enough.
 
     A block of many pairs is sorted, and joined in slices that agree in all but their last `left` pairs.
     """
@@ -217,7 +225,7 @@ def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: A
         lists[pairs, 0], lists[pairs, 1] = meeting.first[b, 0], meeting.first[b, 1]
         crowded_until = low
         if pairs > DENSE_PAIRS:  # Even if it is not sliced: blocks that share these words must see one order.
-            sort(words[low:end], words[spare:], bits, tools.touched)
+            sort(words[low:end], words[spare[0] :], bits, tools.touched)
             lists[:pairs, 2] = -1
         while low < end:
             high, base = end, 0
@@ -227,7 +235,8 @@ def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: A
                 base, high = rank - rank % PAIRINGS[left], low
                 while high < end and unpack(words[high], bits)[0] < base + PAIRINGS[left]:
                     high += 1
-                _contract_lists(meeting, pairs, left, rank, spare, tools, lists)
+                if not _contract_lists(meeting, pairs, left, rank, spare, tools, lists):
+                    return False
             if left < 3 or (lists[left, 1] - lists[left, 0]) * (high - low) < _DENSE_FROM[left]:
                 _compare(meeting, left, (low, high, base, done), dense, out)
             elif left <= DENSE_PAIRS:
@@ -239,13 +248,18 @@ def completions(meeting: Meeting, spare: int, tools: Tools, dense: Dense, out: A
     for pairs in range(3, DENSE_PAIRS + 1):
         if dense.waiting[pairs]:
             _run_dense(words, bits, dense, pairs, out)
+    return True
 
 
-def spare_words(meeting: Meeting) -> int:
-    """What `completions` needs: to sort a block of the second half, or for the lists of one of the first."""
+def spare_words(meeting: Meeting) -> tuple[int, int]:
+    """The least that `completions` may be given, and the most that it can need.
+
+    It sorts a block of the second half there, and keeps the lists of one of the first, which mostly shrink.
+    """
     excess = (np.bitwise_count(meeting.patterns & LOOSE) // 2).astype(np.int64) - DENSE_PAIRS
     first, second = (np.diff(blocks)[:, 0] for blocks in (meeting.first, meeting.second))
-    return int(np.maximum((first + 1) * excess, second * (excess > 0)).max())
+    least = int((second * (excess > 0)).max())
+    return least, max(least, int(((first + 1) * excess).max()))
 
 
 @bare_kernel

@@ -12,6 +12,7 @@ from tour_engine.frontier.schedule import Schedule
 from tour_engine.frontier.sweeper import Level, Sweeper
 from tour_engine.native.bits import Array
 from tour_engine.native.vectors import LANES
+from tour_engine.plans import ShardTooLarge
 
 
 def whole(words: Sequence[int]) -> int:
@@ -43,15 +44,23 @@ def join(sweeper: Sweeper, meeting: Meeting, schedule: Schedule, ways: Array | N
         )
         size, dense = int(firsts[b] - firsts[a]), new_dense(sweeper)
         out = space.take(size, np.uint64) if ways is None else ways[firsts[a] : firsts[b]]
-        with sweeper.tools() as tools:
-            if schedule.mirror is not None:
-                images = space.take(size)
+        if schedule.mirror is not None:
+            images = space.take(size)
+            with sweeper.tools() as tools:
                 kernels.reflect(some, schedule.mirror, space.address(images), tools)
-            spare = space.take(kernels.spare_words(some))
-            kernels.completions(some, space.address(spare), tools, dense, out)
+        complete(sweeper, some, dense, out)
         return whole(kernels.weighted_sum(some, schedule.weights[a:b], out))
 
     return sum(space.in_chores(chore, space.cuts(firsts)))
+
+
+def complete(sweeper: Sweeper, meeting: Meeting, dense: Dense, out: Array) -> None:
+    """Fill `out` with the ways in which the first half completes each state of the second."""
+    spare = sweeper.space.page(*kernels.spare_words(meeting))
+    start = sweeper.space.address(spare)
+    with sweeper.tools() as tools:
+        if not kernels.completions(meeting, (start, start + len(spare)), tools, dense, out):
+            raise ShardTooLarge
 
 
 def new_dense(sweeper: Sweeper) -> Dense:

@@ -19,7 +19,8 @@ from tour_engine.frontier.ranks import VECTOR_PAIRS, map_ranks, new_ranking, rec
 from tour_engine.frontier.residues import combine, moduli_for
 from tour_engine.frontier.schedule import Schedule
 from tour_engine.frontier.sweeper import Sweeper
-from tour_engine.plans import Limits
+from tour_engine.frontier.workspace import Workspace
+from tour_engine.plans import Limits, ShardTooLarge
 
 
 def pairings(k):
@@ -231,6 +232,30 @@ def test_the_join_sorts_a_long_list_of_many_pairs_to_add_it_up(count_bits):
     parts = [dict(first[start::2]) for start in (0, 1)]
     in_parts = joined(10, count_bits, [parts, [second] * 2], weight=1)
     assert joined(10, count_bits, [[dict(first)], [second]], weight=1) == in_parts > 0
+
+
+@pytest.mark.parametrize("k", [7, 8, 10])
+def test_the_join_keeps_within_whatever_spare_room_there_is(monkeypatch, k):
+    random, page, outcomes = Random(k), Workspace.page, set()
+    halves = [[dict.fromkeys(random.sample(range(pairings(k)), size), 1)] for size in (1500, 1500)]
+    expected = joined(k, 30, halves, weight=1)
+    for room in range(1500, 7000, 500):
+        pages = []
+
+        def cramped(space, least, wanted, room=room, pages=pages):
+            if (least, wanted) != (1500, 1501 * (k - 6)):
+                return page(space, least, wanted)
+            pages.append(page(space, 9000, 9000))
+            pages[0].fill(7)
+            return pages[0][:room]
+
+        monkeypatch.setattr(Workspace, "page", cramped)
+        try:
+            outcomes.add(joined(k, 30, halves, weight=1))
+        except ShardTooLarge:
+            outcomes.add(None)
+        assert (pages[0][room:] == 7).all()
+    assert outcomes == {None, expected}
 
 
 @pytest.mark.parametrize("bits", [11, 25, 46])

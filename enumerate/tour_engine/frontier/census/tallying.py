@@ -18,7 +18,7 @@ from tour_engine.frontier import join
 from tour_engine.frontier.census import lifting
 from tour_engine.frontier.census.labels import MARK_BITS, Changes
 from tour_engine.frontier.census.lifting import SUM, Change, Lifted, Line, Nodes
-from tour_engine.frontier.joining import new_dense, numbering, whole
+from tour_engine.frontier.joining import complete, new_dense, numbering, whole
 from tour_engine.frontier.layout import Pins
 from tour_engine.frontier.pairings import SLIDE, count_bits_for, operation
 from tour_engine.frontier.residues import combine, moduli_for
@@ -187,9 +187,7 @@ def _joined(
         space.limits.poll()
         own = first.level.blocks[ours[a:b]], runs[a:b], patterns[places[a:b]]
         meeting = join.Meeting(space.words, *own, first.level.bits, bits)
-        ways, spare = space.take(int(states[b] - states[a]), np.uint64), space.take(join.spare_words(meeting))
-        with sweeper.tools() as tools:
-            join.completions(meeting, space.address(spare), tools, dense, ways)
+        complete(sweeper, meeting, dense, ways := space.take(int(states[b] - states[a]), np.uint64))
         lifting.add_up(meeting, line, weights[places[a:b]], ways, rows[a:b], groups, totals)
     found = totals.any(axis=1)
     yield from zip(sums[found].tolist(), map(whole, totals[found].tolist()), strict=True)
