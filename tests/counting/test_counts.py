@@ -111,6 +111,8 @@ def test_the_shipped_records_are_those_of_the_folder():
     known = kt.known()
     tens = known.query("label == 'closed 10x10, undirected'")[["ours", "confirmations", "source"]]
     assert tens.to_numpy().tolist() == [[True, 2, "our confirmed record"]]
+    (kings,) = known.query("ours and label == 'closed 10x10 king, undirected'").itertuples()
+    assert (kings.confirmations, kings.source) == (1, "our unconfirmed record")
     (eights,) = known.query("source == 'A001230(4)'").itertuples()
     assert (eights.tours, eights.ours) == (13267364410532, False)
     assert known.query("not ours")["confirmations"].isna().all()
